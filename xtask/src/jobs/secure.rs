@@ -13,8 +13,10 @@ pub(super) fn interop(binaries: &Binaries) -> Result<()> {
     let kdc = cluster.directory().join("kdc");
     let environment = Environment::default()
         .with("KRB5_CONFIG", kdc.join("krb5.conf"))
-        .with("KRB5CCNAME", format!("FILE:{}/tickets", kdc.display()))
+        .with("KRB5CCNAME", kdc.join("operator.tickets"))
+        .with("CURL_CA_BUNDLE", cluster.directory().join("tls/ca.pem"))
         .with_oozie(&cluster, "secure")?;
+    let https = |offset| by_name(&cluster, offset).replace("http:", "https:");
     let seqstats = Seqstats::new(binaries, &cluster, environment)?;
     let without_ticket = |words| {
         let mut command = seqstats.command(words);
@@ -38,8 +40,7 @@ pub(super) fn interop(binaries: &Binaries) -> Result<()> {
     })?;
 
     check("YARN with SPNEGO, through a standby's redirects", || {
-        let (standby, active, nobody) =
-            (by_name(&cluster, 5), by_name(&cluster, 6), by_name(&cluster, 9));
+        let (standby, active, nobody) = (https(5), https(6), https(9));
         let redirect =
             seqstats.environment.curl(&format!("{standby}/ws/v1/cluster/apps"), &["-i"])?.text();
         ensure!(redirect.contains("HTTP/1.1 307") && redirect.contains(&active), "{redirect}");
