@@ -91,7 +91,7 @@ impl Progress for Console {
 impl Log for Console {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
         // The HDFS client warns of each retry, and what it gives up on comes back as an error.
-        let is_client = ["hdfs_native", "hadoop_native", "ureq"]
+        let is_client = ["hdfs_native", "hadoop_native", "ureq", "rustls"]
             .iter()
             .any(|client| metadata.target().starts_with(client));
         // The SQL engine logs each token and each rule of its planner.

@@ -1,5 +1,6 @@
 //! The flags that every command takes.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 
@@ -29,6 +30,11 @@ pub(crate) struct CommonFlags {
     /// Where to spill [default: $TMPDIR, else /tmp]
     #[arg(long, global = true, value_name = "DIR")]
     temp_dir: Option<PathBuf>,
+
+    /// For https://, trust only the CAs in this PEM or JKS file [default: the system's and
+    /// ssl-client.xml's]
+    #[arg(long, global = true, value_name = "FILE", env = "HOWDAH_CA_FILE")]
+    pub(crate) ca_file: Option<OsString>,
 
     /// Exit with 0, not 1, when loss, damage or a difference is found
     #[arg(long, global = true)]

@@ -28,6 +28,8 @@
 mod console;
 mod files;
 mod flags;
+#[cfg(feature = "thrift")]
+mod gateway;
 mod generate;
 #[cfg(feature = "plot")]
 mod plot;
@@ -38,6 +40,8 @@ mod stdout;
 
 pub use files::{OverwriteFlag, write_whole};
 pub use flags::parse_size;
+#[cfg(feature = "thrift")]
+pub use gateway::GatewayFlags;
 #[cfg(feature = "plot")]
 pub use plot::{PlotFlags, Plots};
 pub use run::{Outcome, Tool, main};

@@ -3,6 +3,7 @@ use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
 
 use hadoop_io::Locator;
+use hadoop_io::http::Trust;
 use howdah_core::{Context, Location};
 use report::{Format, Metrics, Table};
 
@@ -19,6 +20,7 @@ pub struct Session {
     labels: Vec<(String, String)>,
     locator: Locator,
     console: Arc<Console>,
+    trust: Trust,
 }
 
 impl Session {
@@ -29,12 +31,22 @@ impl Session {
             labels: flags.label.clone(),
             locator: Locator::new(),
             console,
+            trust: flags
+                .ca_file
+                .as_ref()
+                .filter(|it| !it.is_empty())
+                .map_or_else(Trust::system, Trust::file),
         }
     }
 
     /// Threads, memory, progress and Ctrl-C, to pass to a library.
     pub fn context(&self) -> &Context {
         &self.context
+    }
+
+    /// The certificate authorities for `https://`.
+    pub fn trust(&self) -> Trust {
+        self.trust.clone()
     }
 
     /// The `--format`.

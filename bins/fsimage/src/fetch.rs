@@ -3,7 +3,7 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use anyhow::Result;
-use fsimage::{FetchOptions, Image};
+use fsimage::{Configuration, Directories, FetchOptions, Image, namenode_urls};
 use howdah_cli::{Outcome, Session};
 use report::{Table, Value};
 
@@ -13,11 +13,13 @@ use crate::source;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  fsimage fetch http://namenode:9870 -o images
+  fsimage fetch -o images
+  fsimage fetch https://namenode:9871 -o images --ca-file ca.pem
   fsimage fetch nn1:9870,nn2:9870 -o images")]
 pub(crate) struct Fetch {
-    /// The web address of a NameNode; of several, the first that answers is used
-    #[arg(value_name = "NAMENODE_URL", required = true, value_delimiter = ',')]
+    /// The web address of a NameNode, or a name service; of several, the first that answers is
+    /// used [default: fs.defaultFS in $HADOOP_CONF_DIR]
+    #[arg(value_name = "NAMENODE_URL", value_delimiter = ',')]
     namenodes: Vec<String>,
 
     /// Where to save the image and its .md5 file
@@ -43,8 +45,13 @@ impl Fetch {
     pub(crate) fn run(self, session: &Session) -> Result<Outcome> {
         let options =
             FetchOptions::new().with_timeout(Duration::from_secs(self.timeout.get().into()));
+        let options = options.with_trust(session.trust());
+        let site = Configuration::load(Directories::from_environment().hadoop_files())?;
+        let names = self.namenodes.iter().map(|name| Some(name.as_str()));
+        let names = names.chain(self.namenodes.is_empty().then_some(None));
+        let urls = names.map(|name| namenode_urls(name, &site)).collect::<Result<Vec<_>, _>>()?;
         let fetched = fsimage::fetch(
-            &self.namenodes,
+            &urls.concat(),
             &session.locate(&self.output)?,
             &options,
             session.context(),

@@ -1,12 +1,11 @@
 use std::ffi::OsString;
-use std::time::Duration;
 
 use ::report::{Format, Table};
 use anyhow::Result;
-use howdah_cli::{Outcome, Session};
+use howdah_cli::{GatewayFlags, Outcome, Session};
 use mob_ref::{
-    Counter, Escaped, Existing, FileScanner, OutputDir, Protocol, ReportOptions, Root, Scanner,
-    TableName, ThriftApi, ThriftOptions, ThriftScanner, scan_snapshot,
+    Counter, Escaped, Existing, FileScanner, OutputDir, ReportOptions, Root, Scanner, TableName,
+    ThriftScanner, scan_snapshot,
 };
 
 use crate::flags::RootFlag;
@@ -21,6 +20,7 @@ const PROBLEMS_SHOWN: usize = 20;
 /// values can be read, use `verify`. The counters are also printed.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_group(GatewayFlags::GROUP, |group| group.requires("thrift")))]
 pub(crate) struct Report {
     /// A new directory, local or hdfs://, for part-r-00000, _counters.tsv and _SUCCESS
     outdir: OsString,
@@ -38,6 +38,10 @@ pub(crate) struct Report {
     #[arg(long, value_name = "NAME", conflicts_with = "thrift")]
     snapshot: Option<String>,
 
+    /// Take the references from the live table, through this gateway
+    #[arg(long, value_name = "HOST:PORT")]
+    thrift: Option<String>,
+
     #[command(flatten)]
     gateway: GatewayFlags,
 }
@@ -47,46 +51,6 @@ Examples:
   mob-ref report out media:photos m --root hdfs://namenode:8020/hbase
   mob-ref report out media:photos m --root /backup/hbase --snapshot nightly
   mob-ref report out media:photos m --thrift gateway:9090 --protocol compact --framed";
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Thrift options")]
-struct GatewayFlags {
-    /// Take the references from the live table, through this gateway
-    #[arg(long, value_name = "HOST:PORT")]
-    thrift: Option<String>,
-
-    /// The gateway's service [default: ask the gateway]
-    #[arg(long, value_enum, requires = "thrift")]
-    thrift_api: Option<ApiName>,
-
-    /// The gateway's protocol
-    #[arg(long, value_enum, ignore_case = true, requires = "thrift", default_value = "binary")]
-    protocol: ProtocolName,
-
-    /// The gateway frames its messages
-    #[arg(long, requires = "thrift")]
-    framed: bool,
-
-    /// Reconnect when the gateway is silent for this long
-    #[arg(long, value_name = "SECONDS", requires = "thrift")]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
-    #[arg(default_value_t = ThriftOptions::DEFAULT_TIMEOUT.as_secs())]
-    timeout: u64,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy)]
-enum ApiName {
-    #[value(name = "1")]
-    One,
-    #[value(name = "2")]
-    Two,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy)]
-enum ProtocolName {
-    Binary,
-    Compact,
-}
 
 impl Report {
     pub(crate) fn run(self, session: &Session) -> Result<Outcome> {
@@ -113,9 +77,10 @@ impl Report {
     }
 
     fn scanner(&self, root: &Root, session: &Session) -> Result<Box<dyn Scanner>> {
-        Ok(match (&self.snapshot, self.gateway.options()) {
+        Ok(match (&self.snapshot, &self.thrift) {
             (Some(name), _) => Box::new(scan_snapshot(root, name, Some(&self.table))?),
-            (None, Some(options)) => {
+            (None, Some(address)) => {
+                let options = self.gateway.options(address, "", session)?;
                 Box::new(ThriftScanner::connect(&self.table, options, session.context())?)
             }
             (None, None) => Box::new(FileScanner::table(root, &self.table)?),
@@ -136,20 +101,4 @@ fn warn_of_problems(report: &mob_ref::Report) -> Result<()> {
         log::warn!("the report has {more} more problem files");
     }
     Ok(())
-}
-
-impl GatewayFlags {
-    fn options(&self) -> Option<ThriftOptions> {
-        let api = self.thrift_api.map(|api| match api {
-            ApiName::One => ThriftApi::One,
-            ApiName::Two => ThriftApi::Two,
-        });
-        let protocol = match self.protocol {
-            ProtocolName::Binary => Protocol::Binary,
-            ProtocolName::Compact => Protocol::Compact,
-        };
-        let options =
-            ThriftOptions::new(self.thrift.as_ref()?).with_api(api).with_protocol(protocol);
-        Some(options.with_framing(self.framed).with_timeout(Duration::from_secs(self.timeout)))
-    }
 }

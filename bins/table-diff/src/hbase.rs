@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
 use hadoop_io::conf::Configuration;
-use howdah_cli::Session;
-use table_diff::{CellView, HBaseTable, KeyRange, Protocol, Root, ThriftApi, ThriftOptions};
+use howdah_cli::{GatewayFlags, Session};
+use table_diff::{CellView, HBaseTable, KeyRange, Root};
 
 /// Both sides judge TTLs at one moment.
 static NOW: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
@@ -39,28 +38,6 @@ pub(crate) struct HBaseFlags {
     gateway: GatewayFlags,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "HBase tables")]
-pub(crate) struct GatewayFlags {
-    /// Which Thrift service the gateways run [default: ask each]
-    #[arg(long, value_name = "1|2", value_parser = clap::value_parser!(u8).range(1..=2))]
-    thrift_api: Option<u8>,
-
-    /// How the gateways encode values
-    #[arg(long, value_enum, ignore_case = true, default_value = "binary")]
-    protocol: ProtocolName,
-
-    /// The gateways use Thrift's framed transport
-    #[arg(long)]
-    framed: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum ProtocolName {
-    Binary,
-    Compact,
-}
-
 impl HBaseFlags {
     pub(crate) fn view(&self) -> Result<CellView> {
         let [start, stop] = [&self.startrow, &self.stoprow].map(|key| unescape(key.as_deref()));
@@ -75,55 +52,41 @@ impl HBaseFlags {
     }
 
     pub(crate) fn open(&self, uri: &str, session: &Session) -> Result<HBaseTable> {
-        Ok(self.gateway.open(uri, session)?.with_view(self.view()?))
+        Ok(open(uri, &self.gateway, session)?.with_view(self.view()?))
     }
 
     /// The flags that were given, for `serve`.
     pub(crate) fn words(&self) -> Vec<String> {
-        let GatewayFlags { thrift_api, protocol, framed } = self.gateway;
         let words = [
             self.startrow.as_ref().map(|key| format!("--startrow={key}")),
             self.stoprow.as_ref().map(|key| format!("--stoprow={key}")),
             self.starttime.map(|time| format!("--starttime={time}")),
             self.endtime.map(|time| format!("--endtime={time}")),
             self.ignore_timestamps.then(|| "--ignore-timestamps".to_owned()),
-            thrift_api.map(|api| format!("--thrift-api={api}")),
-            (protocol == ProtocolName::Compact).then(|| "--protocol=compact".to_owned()),
-            framed.then(|| "--framed".to_owned()),
         ];
-        words.into_iter().flatten().collect()
+        words.into_iter().flatten().chain(self.gateway.words()).collect()
     }
 }
 
-impl GatewayFlags {
-    pub(crate) fn open(&self, uri: &str, session: &Session) -> Result<HBaseTable> {
-        let (scheme, rest) = uri.split_once("://").unwrap_or_default();
-        let (name, root) = rest.split_once("?root=").map_or((rest, None), |it| (it.0, Some(it.1)));
-        let context = session.context();
-        let table = match (&*scheme.to_ascii_lowercase(), rest.split_once('/')) {
-            ("hbase+thrift", Some((address, table))) if !address.is_empty() => {
-                HBaseTable::connect(&table.parse()?, self.options(address), context)
-            }
-            ("hbase+snapshot", _) => {
-                HBaseTable::snapshot(&open_root(root, session)?, name, context)
-            }
-            ("hbase+files", _) => {
-                HBaseTable::files(&open_root(root, session)?, &name.parse()?, context)
-            }
-            _ => bail!(
-                "{uri}: expected hbase+thrift://HOST[:PORT]/TABLE, \
+pub(crate) fn open(uri: &str, gateway: &GatewayFlags, session: &Session) -> Result<HBaseTable> {
+    let (scheme, rest) = uri.split_once("://").unwrap_or_default();
+    let (name, root) = rest.split_once("?root=").map_or((rest, None), |it| (it.0, Some(it.1)));
+    let context = session.context();
+    let table = match (&*scheme.to_ascii_lowercase(), rest.split_once('/')) {
+        ("hbase+thrift", Some((address, table))) if !address.is_empty() => {
+            let (table, query) = table.split_once('?').unwrap_or((table, ""));
+            HBaseTable::connect(&table.parse()?, gateway.options(address, query, session)?, context)
+        }
+        ("hbase+snapshot", _) => HBaseTable::snapshot(&open_root(root, session)?, name, context),
+        ("hbase+files", _) => {
+            HBaseTable::files(&open_root(root, session)?, &name.parse()?, context)
+        }
+        _ => bail!(
+            "{uri}: expected hbase+thrift://HOST[:PORT]/TABLE, \
                  hbase+snapshot://NAME?root=URI or hbase+files://TABLE?root=URI"
-            ),
-        };
-        Ok(table?.with_now(*NOW))
-    }
-
-    fn options(&self, address: &str) -> ThriftOptions {
-        ThriftOptions::new(address)
-            .with_api(self.thrift_api.map(|api| [ThriftApi::One, ThriftApi::Two][api as usize - 1]))
-            .with_protocol([Protocol::Binary, Protocol::Compact][self.protocol as usize])
-            .with_framing(self.framed)
-    }
+        ),
+    };
+    Ok(table?.with_now(*NOW))
 }
 
 fn open_root(typed: Option<&str>, session: &Session) -> Result<Root> {

@@ -3,12 +3,11 @@
 use std::ffi::OsString;
 
 use anyhow::{Result, anyhow};
-use howdah_cli::{Outcome, Session};
+use howdah_cli::{GatewayFlags, Outcome, Session};
 use report::Table;
 use table_diff::{Error, ImportOptions, Repair, import_cells, import_table};
 
-use crate::hbase::GatewayFlags;
-use crate::tables;
+use crate::{hbase, tables};
 
 /// How many of the skipped rows are named.
 const MOST_NAMED: usize = 100;
@@ -55,7 +54,7 @@ impl ImportTable {
         let repair = Repair::open(&session.locate(&self.src)?, context)?;
         let options = ImportOptions::new().with_dry_run(self.dry_run).with_force(self.force);
         let imported = if is_hbase {
-            let table = self.gateway.open(&self.dst.to_string_lossy(), session)?;
+            let table = hbase::open(&self.dst.to_string_lossy(), &self.gateway, session)?;
             import_cells(&repair, &table, &options, context)
         } else {
             import_table(&repair, &tables::locate(&self.dst, session)?, &options, context)

@@ -67,9 +67,14 @@ pub use clock::Clock;
 pub use diff::{Change, ChangeKind, ChangeTotals, diff};
 pub use error::{Error, Result};
 #[cfg(feature = "fetch")]
-pub use fetch::{FetchOptions, Fetched, fetch};
+pub use fetch::{FetchOptions, Fetched, fetch, namenode_urls};
 pub use hadoop_io::Locator;
 pub use hadoop_io::codec::Codec;
+#[cfg(feature = "fetch")]
+pub use hadoop_io::{
+    conf::{Configuration, Directories},
+    http::Trust,
+};
 pub use histo::{ExactHistogram, Magnitude, MagnitudeHistogram};
 pub use howdah_core::{
     CancelToken, Context, Error as CoreError, InputFile, Location, Progress, Unit,

@@ -4,7 +4,8 @@
 //! |---|---|
 //! | turn a path or `hdfs://` URI into a location | [`Locator`] (HDFS needs the `hdfs` feature) |
 //! | read the site files | [`conf`] |
-//! | ask a server's web port, through redirects and Kerberos | `http` (a feature) |
+//! | ask a server's web port, through redirects, TLS and Kerberos | `http` (a feature) |
+//! | authenticate with the user's ticket | `kerberos` (a feature) |
 //! | find a table's files and tell their formats | [`dataset`] |
 //! | read lines in parallel | [`lines`] |
 //! | read Parquet from any storage | `parquet` (a feature) |
@@ -30,6 +31,8 @@ pub mod dataset;
 mod hdfs;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(feature = "kerberos")]
+pub mod kerberos;
 pub mod lines;
 mod locator;
 #[cfg(feature = "parquet")]

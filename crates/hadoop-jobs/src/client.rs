@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use hadoop_io::http::{Client, Request, Response, Url};
+use hadoop_io::http::{Client, Request, Response, Trust, Url, retrying};
 use howdah_core::Context;
 use serde_json::Value;
 
@@ -31,6 +31,12 @@ impl ClientOptions {
         Self { http: self.http.with_timeout(timeout), ..self }
     }
 
+    /// For `https://`, accepts certificates from these authorities; the system's unless told.
+    #[must_use]
+    pub fn with_trust(self, trust: Trust) -> Self {
+        Self { http: self.http.with_trust(trust), ..self }
+    }
+
     /// Acts under this name on servers without Kerberos.
     #[must_use]
     pub fn with_user(self, user: impl Into<String>) -> Self {
@@ -43,20 +49,37 @@ impl ClientOptions {
         Self { page_size: page_size.clamp(1, 1000), ..self }
     }
 
+    pub(crate) fn with_peers(self, servers: &[Url]) -> Self {
+        Self { http: self.http.with_peers(servers), ..self }
+    }
+
     /// The reply if it is a success, and else the server's complaint.
     pub(crate) fn send(&self, request: &Request, context: &Context) -> Result<Response> {
+        persisting(request, context, || self.send_once(request, context))
+    }
+
+    pub(crate) fn ask(&self, request: Request, context: &Context) -> Result<Reply> {
+        persisting(&request, context, || self.ask_once(request.clone(), context))
+    }
+
+    fn send_once(&self, request: &Request, context: &Context) -> Result<Response> {
         let response = self.http.send(request, context)?;
         match response.status() {
             200..300 => Ok(response),
             status => {
                 let url = response.url().to_string();
-                Err(Error::Refused { url, status, reason: complaint(response) })
+                let denial = if matches!(status, 401 | 403) { "permission denied: " } else { "" };
+                Err(Error::Refused {
+                    url,
+                    status,
+                    reason: denial.to_owned() + &complaint(response),
+                })
             }
         }
     }
 
-    pub(crate) fn ask(&self, request: Request, context: &Context) -> Result<Reply> {
-        let response = self.send(&request.accept("application/json"), context)?;
+    pub(crate) fn ask_once(&self, request: Request, context: &Context) -> Result<Reply> {
+        let response = self.send_once(&request.accept("application/json"), context)?;
         let url = response.url().clone();
         // An untyped value, since YARN repeats keys and changes a field's type with its length.
         match serde_json::from_slice(&response.bytes(MAX_REPLY_SIZE)?) {
@@ -70,6 +93,15 @@ impl Default for ClientOptions {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// Tries again after a broken connection, unless the request may already have changed something.
+pub(crate) fn persisting<T>(
+    request: &Request,
+    context: &Context,
+    attempt: impl FnMut() -> Result<T>,
+) -> Result<T> {
+    retrying(context, |error: &Error| request.is_repeatable() && error.may_pass(), attempt)
 }
 
 fn complaint(response: Response) -> String {

@@ -35,6 +35,16 @@ impl Error {
         matches!(self, Self::Refused { status: 404, .. })
     }
 
+    /// Whether a connection broke, or a proxy could not reach the server.
+    pub(crate) fn may_pass(&self) -> bool {
+        match self {
+            Self::Core(error) => hadoop_io::http::is_broken_connection(error),
+            Self::Refused { status, .. } => matches!(status, 502 | 503),
+            Self::NoActiveServer(failures) => failures.iter().all(Self::may_pass),
+            _ => false,
+        }
+    }
+
     pub(crate) fn bad_input(
         location: impl std::fmt::Display,
         reason: impl std::fmt::Display,

@@ -36,6 +36,7 @@ mod yarn;
 
 pub use hadoop_io::Locator;
 pub use hadoop_io::conf::{Configuration, Directories};
+pub use hadoop_io::http::Trust;
 pub use howdah_core::{CancelToken, Context, InputFile, Location};
 pub use jiff::{SignedDuration, Timestamp};
 

@@ -43,10 +43,14 @@ mod schema;
 mod thrift;
 
 #[cfg(feature = "thrift")]
-pub use self::thrift::{Protocol, ThriftApi, ThriftEditor, ThriftOptions, ThriftScanner};
+pub use self::thrift::{
+    Protection, Protocol, ThriftApi, ThriftEditor, ThriftOptions, ThriftScanner, Transport,
+};
 pub use cell::{Cell, CellKind, Escaped, MobReference};
 pub use error::{Error, Result};
 pub use files::{FileScanner, Snapshot};
+#[cfg(feature = "thrift")]
+pub use hadoop_io::{conf::Configuration, http::Trust, kerberos::Principal};
 pub use hfile::{FileCells, HFile};
 pub use howdah_core::{Context, InputFile, Location};
 pub use name::{BackReference, Link, TableName, is_plain_name};

@@ -44,7 +44,10 @@ pub use hbase_io::{
     Root, Row, Rows, Scan, Scanner, TableName, TableSchema,
 };
 #[cfg(feature = "thrift")]
-pub use hbase_io::{Protocol, ThriftApi, ThriftOptions, ThriftScanner};
+pub use hbase_io::{
+    Configuration, Principal, Protection, Protocol, ThriftApi, ThriftOptions, ThriftScanner,
+    Transport, Trust,
+};
 pub use histo::{Magnitude, MagnitudeHistogram};
 pub use howdah_core::{
     CancelToken, Context, Error as CoreError, Existing, Location, OutputDir, OutputFile, Progress,

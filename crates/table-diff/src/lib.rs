@@ -69,9 +69,11 @@ pub use hadoop_io::Locator;
 #[cfg(feature = "thrift")]
 pub use hbase::import_cells;
 pub use hbase::{CellView, HBaseTable};
-pub use hbase_io::{Error as HBaseError, KeyRange, Root, TableName};
 #[cfg(feature = "thrift")]
-pub use hbase_io::{Protocol, ThriftApi, ThriftOptions};
+pub use hbase_io::{
+    Configuration, Principal, Protection, Protocol, ThriftApi, ThriftOptions, Transport, Trust,
+};
+pub use hbase_io::{Error as HBaseError, KeyRange, Root, TableName};
 pub use histo::ExactHistogram;
 pub use howdah_core::{CancelToken, Context, Error as CoreError, Location, Progress, Unit};
 pub use import::{ImportOptions, ImportSummary, import_table};

@@ -67,7 +67,7 @@ fn a_bad_reply_leaves_nothing_behind() {
         (serve(reply(NAME, &md5(), 1), false), "sent nothing for 1 s"),
         (serve(reply("../fsimage_1", &md5(), 0), true), "names no fsimage"),
         (serve("HTTP/1.1 401 Unauthorized\r\n\r\n", true), "Kerberos"),
-        (format!("https://{}", serve("", true)), "https:// is not supported"),
+        (format!("ftp://{}", serve("", true)), "ftp:// is not supported"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let stderr = run_in(folder.path(), &format!("fetch {address} -o . --timeout 1"), 2).stderr;

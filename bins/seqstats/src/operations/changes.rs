@@ -72,9 +72,9 @@ impl Targets {
                 let is_whole =
                     self.action.is_empty() && self.date.is_empty() && self.coordinator.is_empty();
                 ensure!(is_whole, "{id} is an application, which has no parts to choose from");
-                jobs.push(servers.yarn()?.application(id, session.context())?);
+                jobs.push(servers.yarn(session)?.application(id, session.context())?);
             } else {
-                jobs.extend(servers.oozie()?.select(id, &selection, session.context())?);
+                jobs.extend(servers.oozie(session)?.select(id, &selection, session.context())?);
             }
         }
         let mut seen = BTreeSet::new();
@@ -104,8 +104,8 @@ impl Kill {
         }
         for job in jobs.iter_mut().filter(|job| !job.has_ended()) {
             job.update(match job.id.kind() {
-                Kind::Application => servers.yarn()?.kill(&job.id, session.context())?,
-                _ => servers.oozie()?.kill(&job.id, session.context())?,
+                Kind::Application => servers.yarn(session)?.kill(&job.id, session.context())?,
+                _ => servers.oozie(session)?.kill(&job.id, session.context())?,
             });
         }
         rows::print_jobs(&jobs, session)?;
@@ -117,7 +117,7 @@ impl Rerun {
     pub(super) fn run(self, servers: &Servers, session: &Session) -> Result<Outcome> {
         let mut jobs = self.targets.find(servers, session)?;
         Oozie::check_rerun(&jobs)?;
-        let (oozie, context) = (servers.oozie()?, session.context());
+        let (oozie, context) = (servers.oozie(session)?, session.context());
         let part = if self.failed { "what had not succeeded in " } else { "" };
         let mut lines: Vec<_> =
             jobs.iter().map(|job| format!("This reruns {part}the {}.", describe(job))).collect();

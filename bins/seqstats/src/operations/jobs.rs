@@ -155,10 +155,12 @@ impl List {
     fn run(self, servers: &Servers, session: &Session) -> Result<Outcome> {
         let (filter, context) = (self.which.narrow(self.whose.filter()), session.context());
         let listing = match self.whose.r#type {
-            Type::Bundle => servers.oozie()?.list(Kind::Bundle, &filter, context)?,
-            Type::Coordinator => servers.oozie()?.list(Kind::Coordinator, &filter, context)?,
-            Type::Workflow => servers.oozie()?.list(Kind::Workflow, &filter, context)?,
-            Type::Application => servers.yarn()?.list(&filter, context)?,
+            Type::Bundle => servers.oozie(session)?.list(Kind::Bundle, &filter, context)?,
+            Type::Coordinator => {
+                servers.oozie(session)?.list(Kind::Coordinator, &filter, context)?
+            }
+            Type::Workflow => servers.oozie(session)?.list(Kind::Workflow, &filter, context)?,
+            Type::Application => servers.yarn(session)?.list(&filter, context)?,
         };
         rows::print_jobs(&listing.jobs, session)?;
         if listing.total == 0 {
@@ -173,9 +175,9 @@ impl Info {
     fn run(self, servers: &Servers, session: &Session) -> Result<Outcome> {
         let (filter, context) = (self.which.narrow(Filter::new()), session.context());
         let (job, parts) = if self.id.kind() == Kind::Application {
-            (servers.yarn()?.application(&self.id, context)?, Listing::default())
+            (servers.yarn(session)?.application(&self.id, context)?, Listing::default())
         } else {
-            let details = servers.oozie()?.details(&self.id, &filter, context)?;
+            let details = servers.oozie(session)?.details(&self.id, &filter, context)?;
             (details.job, details.parts)
         };
         rows::print_jobs([&job].into_iter().chain(&parts.jobs), session)?;
@@ -193,8 +195,8 @@ impl Late {
     fn run(self, servers: &Servers, session: &Session) -> Result<Outcome> {
         let (filter, now, context) = (self.whose.filter(), Timestamp::now(), session.context());
         let late = match self.whose.r#type {
-            Type::Coordinator => servers.oozie()?.late(&filter, now, self.after, context)?,
-            Type::Application => servers.yarn()?.late(&filter, now, self.after, context)?,
+            Type::Coordinator => servers.oozie(session)?.late(&filter, now, self.after, context)?,
+            Type::Application => servers.yarn(session)?.late(&filter, now, self.after, context)?,
             _ => bail!("only a coordinator or an application can be late"),
         };
         let row = |late: &hadoop_jobs::Late| {

@@ -39,7 +39,7 @@ impl Logs {
     pub(super) fn run(self, servers: &Servers, session: &Session) -> Result<Outcome> {
         let context = session.context();
         let id = match self.id.kind() {
-            Kind::WorkflowAction => servers.oozie()?.job(&self.id, context)?.launched,
+            Kind::WorkflowAction => servers.oozie(session)?.job(&self.id, context)?.launched,
             _ => None,
         };
         let id = id.as_ref().unwrap_or(&self.id);
@@ -48,7 +48,7 @@ impl Logs {
         }
         let is_whole = self.container.is_empty() && self.file.is_empty() && self.tail.is_none();
         ensure!(is_whole, "--container, --file and --tail are for applications, and {id} is none");
-        if io::copy(&mut servers.oozie()?.log(id, context)?, &mut session.stdout()?)? == 0 {
+        if io::copy(&mut servers.oozie(session)?.log(id, context)?, &mut session.stdout()?)? == 0 {
             log::warn!("Oozie's log has no line about {id}");
         }
         Ok(Outcome::AllWell)
@@ -72,7 +72,7 @@ impl Logs {
             writeln!(stdout)
         };
         let (aggregated, context) = (|| self.aggregated(session), session.context());
-        let summary = match servers.yarn_if_known()? {
+        let summary = match servers.yarn_if_known(session)? {
             Some(yarn) => yarn.read_logs(id, aggregated, &mut print, &options, context)?,
             None => aggregated()?.read(id, &mut print, &options, context)?,
         };

@@ -95,7 +95,7 @@ impl Rerun {
 
     fn execute(&self, plan: &Plan, session: &Session) -> Result<Outcome> {
         let (oozie, state, context) =
-            (self.oozie.client()?, self.state(session)?, session.context());
+            (self.oozie.client(session)?, self.state(session)?, session.context());
         let prepare = if self.resume { Execution::resume } else { Execution::new };
         let mut execution = prepare(plan, &oozie, &state, context)?;
         if execution.obstacle().is_some() {

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use hadoop_jobs::{ClientOptions, Configuration, Directories, Oozie, SignedDuration, Yarn};
+use howdah_cli::Session;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Servers")]
@@ -32,39 +33,40 @@ pub(super) struct Servers {
 }
 
 impl OozieFlags {
-    pub(super) fn client(&self) -> Result<Oozie> {
+    pub(super) fn client(&self, session: &Session) -> Result<Oozie> {
         match self.oozie.as_deref().filter(|url| !url.is_empty()) {
-            Some(url) => Ok(Oozie::new(url, &self.options())?),
-            None => Oozie::from_site(&Directories::from_environment(), &self.options())?.context(
+            Some(url) => Ok(Oozie::new(url, &self.options(session))?),
+            None => Oozie::from_site(&Directories::from_environment(), &self.options(session))?.context(
                 "Oozie's address is not known: give --oozie, set OOZIE_URL, or set oozie.base.url \
                  in oozie-site.xml",
             ),
         }
     }
 
-    fn options(&self) -> ClientOptions {
+    fn options(&self, session: &Session) -> ClientOptions {
         ClientOptions::new()
             .with_timeout(self.timeout.unsigned_abs())
+            .with_trust(session.trust())
             .with_page_size(self.page_size)
     }
 }
 
 impl Servers {
-    pub(super) fn oozie(&self) -> Result<Oozie> {
-        self.oozie.client()
+    pub(super) fn oozie(&self, session: &Session) -> Result<Oozie> {
+        self.oozie.client(session)
     }
 
-    pub(super) fn yarn(&self) -> Result<Yarn> {
-        self.yarn_if_known()?.context(
+    pub(super) fn yarn(&self, session: &Session) -> Result<Yarn> {
+        self.yarn_if_known(session)?.context(
             "the ResourceManager's address is not known: give --yarn, or set HADOOP_CONF_DIR to a \
              directory whose yarn-site.xml names it",
         )
     }
 
-    pub(super) fn yarn_if_known(&self) -> Result<Option<Yarn>> {
+    pub(super) fn yarn_if_known(&self, session: &Session) -> Result<Option<Yarn>> {
         Ok(match self.yarn.as_slice() {
-            [] => Yarn::from_site(&site()?, &self.oozie.options())?,
-            addresses => Some(Yarn::new(addresses, &self.oozie.options())?),
+            [] => Yarn::from_site(&site()?, &self.oozie.options(session))?,
+            addresses => Some(Yarn::in_site(addresses, &site()?, &self.oozie.options(session))?),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! HDFS as a [`Storage`], through hdfs-native.
 
+mod credentials;
 mod file;
 mod runtime;
 

@@ -54,6 +54,9 @@ impl Drop for Runtime {
 
 /// Only the NameNode's own word gives `NotFound`: a missing keytab or block is no missing file.
 pub(super) fn into_io(error: HdfsError) -> io::Error {
+    if let Some(explained) = super::credentials::explain(&error) {
+        return explained;
+    }
     // The NameNode's messages go on with a Java stack trace.
     let first_line = |text: &str| text.lines().next().unwrap_or_default().to_owned();
     match error {

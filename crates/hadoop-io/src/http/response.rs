@@ -31,7 +31,7 @@ struct Wait {
 
 impl Response {
     pub(super) fn receive(
-        call: impl FnOnce() -> Result<http::Response<ureq::Body>, ureq::Error> + Send + 'static,
+        call: impl FnOnce() -> io::Result<http::Response<ureq::Body>> + Send + 'static,
         url: &Url,
         timeout: Duration,
         context: &Context,
@@ -44,7 +44,7 @@ impl Response {
                 let _ = head_sender.send(Ok(head));
                 forward(body.into_reader(), &chunk_sender);
             }
-            Err(cause) => drop(head_sender.send(Err(cause.into_io()))),
+            Err(cause) => drop(head_sender.send(Err(cause))),
         };
         std::thread::Builder::new().spawn(work).map_err(|cause| Error::io("reach", url, cause))?;
         let wait = Wait { url: url.clone(), timeout, context: context.clone() };
@@ -64,7 +64,7 @@ impl Response {
 
     /// The first header of this name, in any letter case, if it is text.
     pub fn header(&self, name: &str) -> Option<&str> {
-        std::str::from_utf8(self.head.headers.get(name)?.as_bytes()).ok()
+        self.headers(name).next()
     }
 
     /// The whole body, refusing one of more than `limit` bytes.
@@ -77,10 +77,9 @@ impl Response {
         Ok(body)
     }
 
-    pub(super) fn asks_for_kerberos(&self) -> bool {
-        let mut challenges = self.head.headers.get_all("WWW-Authenticate").iter();
-        self.status() == 401
-            && challenges.any(|it| it.as_bytes().to_ascii_lowercase().starts_with(b"negotiate"))
+    pub(super) fn headers(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let values = self.head.headers.get_all(name).into_iter();
+        values.filter_map(|value| std::str::from_utf8(value.as_bytes()).ok())
     }
 }
 

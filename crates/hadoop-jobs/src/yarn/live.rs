@@ -16,7 +16,7 @@ const MAX_HEADER_SIZE: u64 = 64 << 10;
 struct Container {
     id: String,
     node: String,
-    web_address: String,
+    web: Url,
 }
 
 impl Yarn {
@@ -54,16 +54,19 @@ impl Yarn {
         })?;
         let Some(attempt) = latest else { return Ok(Vec::new()) };
         let below = |url: Url| url.join("appattempts").segment(&attempt).join("containers");
+        let reply = self.get(id, below, context)?;
         let container = |json: &Value| {
             let (id, node) = (text(json, "containerId")?, text(json, "assignedNodeId")?);
-            Some(Container { id, node, web_address: text(json, "nodeHttpAddress")? })
+            let web = reply.url.refer(&text(json, "nodeHttpAddress")?);
+            Some(web.map(|web| Container { id, node, web }))
         };
-        let mut containers: Vec<_> = self.get(id, below, context)?.read("containers", |json| {
+        let containers: Result<Vec<_>, _> = reply.read("containers", |json| {
             items(&json.get("containers").unwrap_or(json)["container"])
                 .iter()
                 .map(container)
                 .collect()
         })?;
+        let mut containers = containers?;
         containers.sort_by(|left, right| left.id.cmp(&right.id));
         Ok(containers)
     }
@@ -75,8 +78,7 @@ impl Yarn {
         options: &LogOptions,
         context: &Context,
     ) -> Result<usize> {
-        let node = Url::parse(&container.web_address)?;
-        let logs = node.join("ws/v1/node/containers").segment(&container.id).join("logs");
+        let logs = container.web.join("ws/v1/node/containers").segment(&container.id).join("logs");
         let listing = self.options.ask(Request::get(logs.clone()), context)?;
         let mut names: Vec<_> = listing.read("log files", |json| {
             let places = items(json.get("containerLogsInfo").unwrap_or(json)).iter();

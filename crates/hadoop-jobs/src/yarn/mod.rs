@@ -8,18 +8,19 @@ mod tfile;
 use std::cmp::Reverse;
 
 use hadoop_io::conf::Configuration;
-use hadoop_io::http::{Request, Url};
+use hadoop_io::http::{Request, Scheme, Url};
 use howdah_core::Context;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::client::{Reply, poll, text};
+use crate::client::{Reply, persisting, poll, text};
 use crate::{ClientOptions, Error, Filter, Job, JobId, Kind, Late, Listing, Result};
 
 pub use aggregated::AggregatedLogs;
 pub use logs::{LogFile, LogOptions, LogSink, LogSummary};
 
-const WEB_PORT: u16 = 8088;
+const HTTP_PORT: u16 = 8088;
+const HTTPS_PORT: u16 = 8090;
 
 const UNFINISHED: [&str; 5] = ["NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED", "RUNNING"];
 
@@ -40,19 +41,33 @@ pub struct Yarn {
 }
 
 impl Yarn {
-    /// A client for these web addresses, each `http://HOST:PORT`, `HOST:PORT` or `HOST`. A request
-    /// goes to the first that answers, and follows it if it points to the active one.
+    /// A client for these web addresses, each `http[s]://HOST:PORT`, `HOST:PORT` or `HOST`. A
+    /// request goes to the first that answers, and follows it if it points to the active one. With
+    /// Kerberos, the active one's host must be among them.
     pub fn new(
         addresses: impl IntoIterator<Item = impl AsRef<str>>,
         options: &ClientOptions,
     ) -> Result<Self> {
-        let parse = |address: &str| Ok(Url::parse(address)?.server(WEB_PORT));
+        Self::in_site(addresses, &Configuration::default(), options)
+    }
+
+    /// As [`new`](Self::new), where an address without a scheme has that of `yarn.http.policy`.
+    pub fn in_site(
+        addresses: impl IntoIterator<Item = impl AsRef<str>>,
+        site: &Configuration,
+        options: &ClientOptions,
+    ) -> Result<Self> {
+        let scheme = Scheme::of_policy(site, "yarn.http.policy")?;
+        let parse = |address: &str| {
+            let url = Url::parse_with(scheme, address)?;
+            Ok(url.server(if url.scheme() == Scheme::Https { HTTPS_PORT } else { HTTP_PORT }))
+        };
         let servers = addresses.into_iter().map(|address| parse(address.as_ref()));
         let servers: Vec<_> = servers.collect::<Result<_>>()?;
         if servers.is_empty() {
             return Err(Error::BadArgument("no ResourceManager was named".into()));
         }
-        Ok(Self { servers, options: options.clone() })
+        Ok(Self { options: options.clone().with_peers(&servers), servers })
     }
 
     /// A client for the ResourceManagers that the settings of `yarn-site.xml` name, if any.
@@ -63,9 +78,9 @@ impl Yarn {
             Some(ids) => ids.split(',').map(|id| format!(".{}", id.trim())).collect(),
             None => vec![String::new()],
         };
-        let (scheme, setting) = match site.get("yarn.http.policy") {
-            Some(it) if it.eq_ignore_ascii_case("HTTPS_ONLY") => ("https", "webapp.https.address"),
-            _ => ("http", "webapp.address"),
+        let setting = match Scheme::of_policy(site, "yarn.http.policy")? {
+            Scheme::Https => "webapp.https.address",
+            Scheme::Http => "webapp.address",
         };
         let address = |suffix: &String| {
             let host = get(&format!("hostname{suffix}")).filter(|host| host != "0.0.0.0");
@@ -76,9 +91,8 @@ impl Yarn {
                 None => Some(address),
             }
         };
-        let urls: Vec<_> =
-            suffixes.iter().filter_map(address).map(|it| format!("{scheme}://{it}")).collect();
-        (!urls.is_empty()).then(|| Self::new(urls, options)).transpose()
+        let urls: Vec<_> = suffixes.iter().filter_map(address).collect();
+        (!urls.is_empty()).then(|| Self::in_site(urls, site, options)).transpose()
     }
 
     /// Lists applications.
@@ -150,9 +164,15 @@ impl Yarn {
     }
 
     fn ask(&self, request: impl Fn(Url) -> Request, context: &Context) -> Result<Reply> {
+        let requests = self.servers.iter().map(|server| request(server.join("ws/v1/cluster")));
+        let requests: Vec<_> = requests.collect();
+        persisting(&requests[0], context, || self.ask_each(&requests, context))
+    }
+
+    fn ask_each(&self, requests: &[Request], context: &Context) -> Result<Reply> {
         let mut failures = Vec::new();
-        for server in &self.servers {
-            match self.options.ask(request(server.join("ws/v1/cluster")), context) {
+        for request in requests {
+            match self.options.ask_once(request.clone(), context) {
                 Err(error @ Error::Refused { status: 400..500, .. }) => return Err(error),
                 Err(error) if self.servers.len() > 1 => failures.push(error),
                 answer => return answer,

@@ -90,5 +90,6 @@ fn the_site_files_give_an_address_only_if_they_name_a_host() {
         assert!(from_site(settings).unwrap().is_none());
     }
     let encrypted = "http.policy=HTTPS_ONLY rm.webapp.https.address=127.0.0.1:PORT";
-    assert_fails(from_site(encrypted), "https:// is not supported");
+    let yarn = format!("{:?}", from_site(encrypted).unwrap().unwrap());
+    assert!(yarn.contains(&format!("scheme: Https, authority: 127.0.0.1:{port}")), "{yarn}");
 }

@@ -11,8 +11,8 @@ use thrift::protocol::{
 };
 
 use super::batch::{BatchedRows, Fetch, Request};
+use super::channel::Client;
 use super::input::garbage;
-use super::socket::Client;
 use super::value::Value;
 use super::{ThriftApi, ThriftScanner, connect, one, two};
 use crate::resume::{Resuming, Stretch};
@@ -92,7 +92,7 @@ impl ThriftEditor<'_> {
     pub fn write(&mut self, cells: &[Cell<'_>]) -> Result<()> {
         if let Some(cell) = cells.iter().find(|cell| !self.table.can_write(cell.kind)) {
             let feature = format!("writing a {:?} marker", cell.kind);
-            return Err(Error::unsupported(&self.table.options.address, feature));
+            return Err(Error::unsupported(&self.table.address, feature));
         }
         let (puts, markers): (Vec<&Cell<'_>>, Vec<_>) =
             cells.iter().partition(|it| it.kind == CellKind::Put);

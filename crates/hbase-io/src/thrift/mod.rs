@@ -1,15 +1,22 @@
 //! Scanning a live table through a Thrift gateway.
 
 mod batch;
+mod channel;
 mod edit;
+mod failure;
+mod http;
 mod input;
+mod mismatch;
 mod one;
 mod options;
+mod sasl;
+mod site;
 mod socket;
 mod two;
 mod value;
 
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use hbase_thrift::hbase::{THbaseSyncClient, TThriftServerType};
 use howdah_core::Context;
@@ -18,18 +25,21 @@ use thrift::ApplicationErrorKind;
 use crate::resume::{Resuming, Stretch, retrying};
 use crate::{Error, KeyRange, Origin, Result, Row, Rows, Scan, Scanner, TableName, TableSchema};
 use batch::{BatchedRows, Fetch, Request};
+use channel::Client;
 pub use edit::ThriftEditor;
-pub use options::{Protocol, ThriftApi, ThriftOptions};
-use socket::Client;
+pub use options::{Protection, Protocol, ThriftApi, ThriftOptions, Transport};
+
+/// A gateway with another transport may just go on waiting, so the first call is not given long.
+const FIRST_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Reads a live table through a Thrift1 or Thrift2 gateway, with a connection for each range.
 ///
 /// After a lost connection or an expired scanner it goes on behind the last whole row.
 ///
 /// ```no_run
-/// use hbase_io::{Context, Scanner, ThriftOptions, ThriftScanner};
+/// use hbase_io::{Context, Scanner, ThriftOptions, ThriftScanner, Transport};
 ///
-/// let options = ThriftOptions::new("gateway:9090").with_framing(true);
+/// let options = ThriftOptions::new("gateway:9090").with_transport(Transport::Framed);
 /// let scanner = ThriftScanner::connect(&"media:photos".parse()?, options, &Context::new())?;
 /// println!("{} families", scanner.schema().families.len());
 /// # Ok::<(), hbase_io::Error>(())
@@ -37,6 +47,7 @@ use socket::Client;
 #[derive(Debug)]
 pub struct ThriftScanner {
     options: ThriftOptions,
+    address: String,
     api: ThriftApi,
     schema: TableSchema,
     /// The families that have been found to answer a scan for MOB references with references.
@@ -44,17 +55,37 @@ pub struct ThriftScanner {
 }
 
 impl ThriftScanner {
-    /// Fetches the schema of `table`.
+    /// Fetches the schema of `table`. If the gateway has another transport, the error names it.
     pub fn connect(table: &TableName, options: ThriftOptions, context: &Context) -> Result<Self> {
-        let (api, schema) = with_client(&options, context, |client| {
+        options.check()?;
+        let describe = |client: &mut Client| {
             let api = options.api.map_or_else(|| ask_api(client, table), Ok)?;
             let schema = match api {
                 ThriftApi::One => one::fetch_schema(client, table)?,
                 ThriftApi::Two => two::fetch_schema(client, table)?,
             };
             Ok((api, schema))
-        })?;
-        Ok(Self { options, api, schema, mob_families: Mutex::default() })
+        };
+        let brief = options.clone().with_timeout(options.timeout.min(FIRST_TIMEOUT));
+        let first = channel::connect(&brief, context).map_err(Into::into);
+        let (api, schema) = match first.and_then(|mut client| describe(&mut client)) {
+            Ok(described) => described,
+            Err(error) => {
+                let was_understood = matches!(error, thrift::Error::User(_));
+                let error = brief.explain(error, context);
+                match (!was_understood).then(|| mismatch::find(&options, context)).flatten() {
+                    Some(mismatch) => return Err(options.failure(mismatch, false)),
+                    None if !was_understood
+                        && matches!(error, Error::Gateway { may_pass: true, .. }) =>
+                    {
+                        with_client(&options, context, describe)?
+                    }
+                    None => return Err(error),
+                }
+            }
+        };
+        let address = options.address();
+        Ok(Self { options, address, api, schema, mob_families: Mutex::default() })
     }
 
     fn open<'a>(
@@ -102,7 +133,7 @@ impl Scanner for ThriftScanner {
     }
 
     fn origin(&self) -> Origin<'_> {
-        Origin::Gateway(&self.options.address)
+        Origin::Gateway(&self.address)
     }
 
     /// The regions' start keys only divide the work, so stale or odd ones do no harm.
@@ -137,7 +168,7 @@ impl Scanner for ThriftScanner {
 }
 
 fn connect(options: &ThriftOptions, context: &Context) -> Result<Client> {
-    socket::connect(options, context).map_err(|error| options.explain(error.into(), context))
+    channel::connect(options, context).map_err(|error| options.explain(error.into(), context))
 }
 
 fn with_client<T>(

@@ -6,8 +6,8 @@ use hbase_thrift::hbase::{TCell, TColumn, THbaseSyncClient, TRowResult, TScan};
 use thrift::Result;
 
 use super::batch::{Batch, Fetch, Request};
+use super::channel::Client;
 use super::input::garbage;
-use super::socket::Client;
 use crate::error::Malformed;
 use crate::{Cell, CellKind, FamilySchema, KeyRange, Row, TableName, TableSchema};
 

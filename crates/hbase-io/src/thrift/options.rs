@@ -1,20 +1,33 @@
+use std::fmt::{self, Display};
 use std::time::Duration;
 
-use hbase_thrift::hbase::{IOError, IllegalArgument};
-use howdah_core::Context;
-use thrift::{ApplicationErrorKind, TransportErrorKind};
+use hadoop_io::http::{Client, Trust};
+use hadoop_io::kerberos::Principal;
 
-use crate::Error;
+use crate::Result;
 
 const DEFAULT_PORT: u16 = 9090;
 
-/// How to reach a Thrift gateway. Nothing is negotiated, so protocol and framing must be its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// How to reach a Thrift gateway. Protocol and transport are not negotiated, and must be its own.
+///
+/// ```
+/// use hbase_io::{Protection, ThriftOptions, Transport, Trust};
+///
+/// let sasl = ThriftOptions::new("gateway").with_protection(Some(Protection::Privacy));
+/// let https = sasl.with_transport(Transport::Https).with_trust(Trust::file("ca.pem"));
+/// ```
+#[derive(Clone, Debug)]
 pub struct ThriftOptions {
-    pub(super) address: String,
+    pub(super) host: String,
+    typed_port: Option<String>,
+    pub(super) usual_port: u16,
     pub(super) api: Option<ThriftApi>,
     pub(super) protocol: Protocol,
-    pub(super) is_framed: bool,
+    pub(super) transport: Transport,
+    pub(super) protection: Option<Protection>,
+    pub(super) sasl_principal: Principal,
+    pub(super) http_principal: Principal,
+    pub(super) web: Client,
     pub(super) timeout: Duration,
 }
 
@@ -37,17 +50,75 @@ pub enum Protocol {
     Compact,
 }
 
+/// How messages travel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transport {
+    /// The gateway's default, and the one that SASL goes with.
+    #[default]
+    Buffered,
+    /// `hbase.regionserver.thrift.framed`.
+    Framed,
+    /// `hbase.regionserver.thrift.http`, on which the protocol is always binary.
+    Http,
+    /// The same with `hbase.thrift.ssl.enabled`.
+    Https,
+}
+
+/// What Kerberos protects, from least to most: `hbase.thrift.security.qop`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Protection {
+    /// `auth`: both ends prove who they are.
+    Authentication,
+    /// `auth-int`: messages are signed too.
+    Integrity,
+    /// `auth-conf`: messages are encrypted too.
+    Privacy,
+}
+
+impl Protection {
+    /// By SASL's name or by HBase's.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        match &*name.to_ascii_lowercase() {
+            "auth" | "authentication" => Some(Self::Authentication),
+            "auth-int" | "integrity" => Some(Self::Integrity),
+            "auth-conf" | "privacy" => Some(Self::Privacy),
+            _ => None,
+        }
+    }
+}
+
+impl Display for Protection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Authentication => "auth",
+            Self::Integrity => "auth-int",
+            Self::Privacy => "auth-conf",
+        })
+    }
+}
+
 impl ThriftOptions {
     /// The default for [`with_timeout`](Self::with_timeout).
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
-    /// The gateway at `HOST[:PORT]` with HBase's defaults: port 9090, binary and not framed.
+    /// The gateway at `HOST[:PORT]` with HBase's defaults: port 9090, binary, buffered and without
+    /// Kerberos.
     pub fn new(address: &str) -> Self {
-        let has_port = address.contains(':') && !address.ends_with(']');
-        let address =
-            if has_port { address.to_owned() } else { format!("{address}:{DEFAULT_PORT}") };
-        let (protocol, timeout) = (Protocol::default(), Self::DEFAULT_TIMEOUT);
-        Self { address, api: None, protocol, is_framed: false, timeout }
+        let parts = address.rsplit_once(':').filter(|_| !address.ends_with(']'));
+        Self {
+            host: parts.map_or(address, |(host, _)| host).to_owned(),
+            typed_port: parts.map(|(_, port)| port.to_owned()),
+            usual_port: DEFAULT_PORT,
+            api: None,
+            protocol: Protocol::default(),
+            transport: Transport::default(),
+            protection: None,
+            sasl_principal: Principal::new("hbase/_HOST"),
+            http_principal: Principal::http(),
+            web: Client::new(),
+            timeout: Self::DEFAULT_TIMEOUT,
+        }
     }
 
     /// Speaks this service. With `None`, the default, the gateway is asked.
@@ -62,10 +133,30 @@ impl ThriftOptions {
         Self { protocol, ..self }
     }
 
-    /// Whether messages are framed.
+    /// Uses this transport.
     #[must_use]
-    pub fn with_framing(self, is_framed: bool) -> Self {
-        Self { is_framed, ..self }
+    pub fn with_transport(self, transport: Transport) -> Self {
+        Self { transport, ..self }
+    }
+
+    /// Requires Kerberos, with this protection or a better one: by SASL on a socket, and by SPNEGO
+    /// over HTTP, where only TLS gives more than authentication. With `None`, the default, a
+    /// challenge over HTTP is still answered.
+    #[must_use]
+    pub fn with_protection(self, protection: Option<Protection>) -> Self {
+        Self { protection, ..self }
+    }
+
+    /// Takes the gateway to have this principal, and not `hbase/_HOST`, or over HTTP `HTTP/_HOST`.
+    #[must_use]
+    pub fn with_principal(self, principal: Principal) -> Self {
+        Self { sasl_principal: principal.clone(), http_principal: principal, ..self }
+    }
+
+    /// Over HTTPS, accepts certificates from these authorities.
+    #[must_use]
+    pub fn with_trust(self, trust: Trust) -> Self {
+        Self { web: self.web.with_trust(trust), ..self }
     }
 
     /// Drops a connection on which the gateway is silent for this long.
@@ -74,37 +165,33 @@ impl ThriftOptions {
         Self { timeout, ..self }
     }
 
-    /// The `thrift` crate's errors display only their kind, and hide their message.
-    pub(super) fn explain(&self, error: thrift::Error, context: &Context) -> Error {
-        const ADVICE: &str =
-            "check its protocol and framing; HTTP, TLS and Kerberos are not supported";
-        if let Err(cancelled) = context.check_cancelled() {
-            return cancelled.into();
-        }
-        let (reason, may_pass) = match error {
-            thrift::Error::Transport(error) if error.kind == TransportErrorKind::EndOfFile => {
-                (format!("it closed the connection ({ADVICE})"), true)
+    /// `HOST:PORT`.
+    pub(super) fn address(&self) -> String {
+        let port = self.typed_port.clone().unwrap_or_else(|| self.usual_port.to_string());
+        format!("{}:{port}", self.host)
+    }
+
+    pub(super) fn is_http(&self) -> bool {
+        matches!(self.transport, Transport::Http | Transport::Https)
+    }
+
+    pub(super) fn principal(&self) -> Principal {
+        if self.is_http() { &self.http_principal } else { &self.sasl_principal }.clone()
+    }
+
+    /// Fails if the transport cannot give the protection.
+    pub(super) fn check(&self) -> Result<()> {
+        let reason = match (self.transport, self.protection) {
+            (Transport::Framed, Some(_)) => {
+                "Kerberos does not work with the framed transport".into()
             }
-            thrift::Error::Transport(error) => (error.message, true),
-            thrift::Error::Protocol(error) => {
-                (format!("it sent {} ({ADVICE})", error.message), false)
+            (Transport::Http, Some(least)) if least > Protection::Authentication => {
+                format!(
+                    "{least} is required, which plain HTTP cannot give; use https, or ask only for auth"
+                )
             }
-            thrift::Error::Application(error)
-                if error.kind == ApplicationErrorKind::UnknownMethod =>
-            {
-                (format!("{} (does it run the other Thrift service?)", error.message), false)
-            }
-            thrift::Error::Application(error) => (format!("{error}: {}", error.message), false),
-            thrift::Error::User(error) => {
-                let refusal =
-                    error.downcast_ref::<IOError>().and_then(|error| error.message.clone());
-                let refusal =
-                    refusal.or_else(|| error.downcast_ref::<IllegalArgument>()?.message.clone());
-                (refusal.unwrap_or_else(|| error.to_string()), true)
-            }
+            _ => return Ok(()),
         };
-        // A Java stack trace can follow.
-        let reason = reason.lines().next().unwrap_or_default().to_owned();
-        Error::Gateway { address: self.address.clone(), reason, may_pass }
+        Err(self.failure(reason, false))
     }
 }

@@ -10,8 +10,8 @@ use thrift::protocol::{
 use thrift::{Result, TThriftClient};
 
 use super::batch::{Batch, Fetch, Request};
+use super::channel::Client;
 use super::input::garbage;
-use super::socket::Client;
 use super::value::Value;
 use crate::schema::settings;
 use crate::{Cell, CellKind, FamilySchema, KeyRange, TableName, TableSchema};

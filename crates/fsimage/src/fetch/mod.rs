@@ -1,35 +1,42 @@
 //! Downloading the last checkpoint from a NameNode's web port.
 
+mod namenodes;
+
 use std::io::{BufRead, Write};
 use std::time::Duration;
 
-use hadoop_io::http::{Client, Request, Response, Url};
+use hadoop_io::http::{Client, Request, Response, Trust, Url, is_broken_connection, retrying};
 use howdah_core::{Context, Existing, Location, OutputFile, Unit};
 use md5::{Digest, Md5};
 
 use crate::image::{MAGIC, transaction_of};
 use crate::text::hex;
 use crate::{Error, Result, checksum};
-
-/// The web port of Hadoop 3.
-const DEFAULT_PORT: u16 = 9870;
+pub use namenodes::namenode_urls;
+use namenodes::usual_port;
 
 /// How [`fetch`] downloads.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct FetchOptions {
-    timeout: Duration,
+    client: Client,
 }
 
 impl FetchOptions {
     /// The defaults.
     pub fn new() -> Self {
-        Self { timeout: Duration::from_secs(60) }
+        Self { client: Client::new() }
     }
 
     /// Gives up on a NameNode that sends nothing for this long; a minute unless told.
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
-        Self { timeout }
+        Self { client: self.client.with_timeout(timeout) }
+    }
+
+    /// For `https://`, accepts certificates from these authorities; the system's unless told.
+    #[must_use]
+    pub fn with_trust(self, trust: Trust) -> Self {
+        Self { client: self.client.with_trust(trust) }
     }
 }
 
@@ -60,7 +67,9 @@ pub struct Fetched {
 }
 
 /// Saves the newest image of the first of `namenodes` that gives a whole one, readable only by
-/// its owner. Each is the address of a web port: `http://HOST:PORT`, `HOST:PORT` or `HOST`.
+/// its owner. Each is the address of a web port: `http[s]://HOST:PORT`, `HOST:PORT` or
+/// `HOST`; [`namenode_urls`] finds them in the site files. After a broken connection a NameNode
+/// gets two more tries.
 ///
 /// ```no_run
 /// use fsimage::{Context, FetchOptions, Location};
@@ -76,15 +85,17 @@ pub fn fetch(
     options: &FetchOptions,
     context: &Context,
 ) -> Result<Fetched> {
-    let urls =
-        namenodes.iter().map(|address| Ok(Url::parse(address.as_ref())?.server(DEFAULT_PORT)));
+    let urls = namenodes.iter().map(|address| Ok(Url::parse(address.as_ref())?));
     let urls: Vec<_> = urls.collect::<Result<_>>()?;
-    let mut failures = Vec::new();
-    for url in urls {
-        match download(&url, directory, options, context) {
+    let (client, mut failures) = (options.client.clone().with_peers(&urls), Vec::new());
+    for url in urls.iter().map(|url| url.server(usual_port(url.scheme()))) {
+        let is_broken = |failure: &_| matches!(failure, Failure::Broken(_));
+        match retrying(context, is_broken, || download(&url, directory, &client, context)) {
             Ok(fetched) => return Ok(Fetched { failures, ..fetched }),
-            Err(Error::Fetch(reason)) => failures.push(format!("{url}: {reason}")),
-            Err(error) => return Err(error),
+            Err(Failure::Broken(reason) | Failure::Other(Error::Fetch(reason))) => {
+                failures.push(format!("{url}: {reason}"));
+            }
+            Err(Failure::Other(error)) => return Err(error),
         }
     }
     Err(Error::Fetch(if failures.is_empty() {
@@ -94,15 +105,27 @@ pub fn fetch(
     }))
 }
 
+/// Why one try at a download failed.
+enum Failure {
+    /// The connection was refused or cut.
+    Broken(String),
+    Other(Error),
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Other(error.into())
+    }
+}
+
 fn download(
     url: &Url,
     directory: &Location,
-    options: &FetchOptions,
+    client: &Client,
     context: &Context,
-) -> Result<Fetched> {
+) -> Result<Fetched, Failure> {
     let request =
         Request::get(url.join("imagetransfer").query("getimage", 1).query("txid", "latest"));
-    let client = Client::new().with_timeout(options.timeout);
     let reply = client.send(&request, context).map_err(|error| of_namenode("", error))?;
     let head = Head::of(&reply).map_err(Error::Fetch)?;
     let location = directory.join(&head.name);
@@ -133,7 +156,7 @@ fn save(
     head: &Head,
     location: &Location,
     context: &Context,
-) -> Result<String> {
+) -> Result<String, Failure> {
     let mut file = OutputFile::create_private(location, Existing::Refuse)?;
     context.begin("downloading", Some(head.length), Unit::Bytes);
     let (mut md5, mut length, mut start) = (Md5::new(), 0, Vec::<u8>::new());
@@ -163,7 +186,8 @@ fn save(
         }
         _ if start != MAGIC => "what it sent is not an image of Hadoop 2.4 or later".into(),
         _ => return Ok(file.commit().map(|()| md5)?),
-    }))
+    })
+    .into())
 }
 
 struct Head {
@@ -178,7 +202,7 @@ impl Head {
             200 => {}
             401 => return Err("it asks for a Kerberos ticket that it accepts (HTTP 401)".into()),
             403 => {
-                return Err("it is still starting, or serves only administrators (HTTP 403)".into());
+                return Err("permission denied (HTTP 403): only dfs.cluster.administrators may fetch, and nobody while it starts".into());
             }
             status => return Err(format!("it answered with HTTP {status}")),
         }
@@ -194,9 +218,13 @@ impl Head {
 }
 
 /// A failure of the connection leads on to the next NameNode, which a cancellation must not.
-fn of_namenode(prefix: &str, error: howdah_core::Error) -> Error {
+fn of_namenode(prefix: &str, error: howdah_core::Error) -> Failure {
+    let is_broken = is_broken_connection(&error);
     match error {
-        howdah_core::Error::Io { cause, .. } => Error::Fetch(format!("{prefix}{cause}")),
+        howdah_core::Error::Io { cause, .. } if is_broken => {
+            Failure::Broken(format!("{prefix}{cause}"))
+        }
+        howdah_core::Error::Io { cause, .. } => Error::Fetch(format!("{prefix}{cause}")).into(),
         other => other.into(),
     }
 }

@@ -1,0 +1,40 @@
+//! Trying again after a connection breaks.
+
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
+use howdah_core::{Context, Error};
+
+const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+
+/// Calls `attempt` up to three times, with growing pauses, while `may_pass` says so of its error.
+pub fn retrying<T, E: From<Error>>(
+    context: &Context,
+    may_pass: impl Fn(&E) -> bool,
+    mut attempt: impl FnMut() -> Result<T, E>,
+) -> Result<T, E> {
+    for pause in PAUSES {
+        match attempt() {
+            Err(error) if may_pass(&error) => {}
+            outcome => return outcome,
+        }
+        let start = Instant::now();
+        while start.elapsed() < pause {
+            context.check_cancelled()?;
+            std::thread::sleep(Duration::from_millis(25));
+        }
+    }
+    attempt()
+}
+
+/// Whether a connection was refused or cut. A time-out is neither, so that it bounds a request.
+pub fn is_broken_connection(error: &Error) -> bool {
+    use ErrorKind::{
+        BrokenPipe, ConnectionAborted, ConnectionRefused, ConnectionReset, UnexpectedEof,
+    };
+    let Error::Io { cause, .. } = error else { return false };
+    matches!(
+        cause.kind(),
+        BrokenPipe | ConnectionAborted | ConnectionRefused | ConnectionReset | UnexpectedEof
+    )
+}
