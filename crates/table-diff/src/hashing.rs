@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::compare::Projector;
 use crate::fields::{Rule, Selection};
 use crate::repair::fingerprint;
+use crate::table::RowBuffer;
 use crate::{Batch, Error, FieldPath, Key, Result, Table};
 
 /// What is compared. Both sides must hash by the same one.
@@ -57,11 +58,11 @@ impl<'a> Hasher<'a> {
         batch: &Batch,
         mut visit: impl FnMut(&[u8], RowHash) -> Result<()>,
     ) -> Result<()> {
-        let (mut bytes, mut projector) = (Vec::new(), Projector::default());
+        let (mut buffer, mut projector) = (RowBuffer::default(), Projector::default());
         let has_fixed_columns = batch.encoding.has_fixed_columns();
         for row in 0..batch.len() {
             let key = batch.key_of(row);
-            let projected = projector.project(batch.stored(row, &mut bytes), &self.selection);
+            let projected = projector.project(batch.stored(row, &mut buffer), &self.selection);
             let (whole, projection) = projected.map_err(|reason| {
                 let key = self.scope.key.describe(key);
                 Error::bad_input(&self.table, format!("in the row {key}, {reason}"))

@@ -1,16 +1,20 @@
 //! The second stage: pairing the rows of one partition by key.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use super::cache::{CACHE_LINE, prefetch};
 use super::judge::{Found, Judge, Verdict};
 use super::partitions::{Partition, Record, SideRow};
 use super::{Job, Summary};
 use crate::table::{Encoding, Stored};
 use crate::{Error, Result};
+
+const RECORDS_AHEAD: usize = 32;
 
 /// One thread's state.
 pub(super) struct Joiner<'a> {
@@ -23,9 +27,12 @@ pub(super) struct Joiner<'a> {
     /// The partition's records.
     buffer: Vec<u8>,
     slots: HashTable<Slot>,
+    /// The records that are next, as slots.
+    ahead: Vec<Slot>,
 }
 
 /// A key of the partition.
+#[derive(Clone, Copy)]
 struct Slot {
     /// Where the first record with it starts.
     start: usize,
@@ -47,6 +54,7 @@ impl<'a> Joiner<'a> {
             hasher: RandomState::default(),
             buffer: Vec::new(),
             slots: HashTable::new(),
+            ahead: Vec::new(),
         }
     }
 
@@ -70,7 +78,10 @@ impl<'a> Joiner<'a> {
         for block in partition.blocks {
             let end = block.load(&mut self.buffer, start)?;
             while start < end {
-                start = self.pair(start, &mut summary.equal, &mut in_doubt)?;
+                start = self.look_ahead(start..end)?;
+                for at in 0..self.ahead.len() {
+                    self.pair(self.ahead[at], &mut summary.equal, &mut in_doubt)?;
+                }
             }
         }
         let unpaired = self.slots.iter().filter(|slot| self.has_all_rows && !slot.is_paired);
@@ -98,30 +109,38 @@ impl<'a> Joiner<'a> {
         Ok(summary)
     }
 
-    /// Takes in the record at `start`, and says where it ends.
+    /// Hashes the first records in `range`, starts to fetch their partners, and says where they end.
+    fn look_ahead(&mut self, mut range: Range<usize>) -> Result<usize> {
+        self.ahead.clear();
+        while !range.is_empty() && self.ahead.len() < RECORDS_AHEAD {
+            let (Record { key, row }, end) = Record::at(&self.buffer, range.start)?;
+            let hash = self.hasher.hash_one(key) as u32;
+            if row.is_some()
+                && let Some(partner) = self.slots.find(spread(hash), |slot| slot.hash == hash)
+            {
+                prefetch(&self.buffer, partner.start, end - range.start + CACHE_LINE / 2);
+            }
+            self.ahead.push(Slot { start: range.start, hash, is_paired: row.is_none() });
+            range.start = end;
+        }
+        Ok(range.start)
+    }
+
+    /// Takes in the record of `next`.
     #[inline]
-    fn pair(
-        &mut self,
-        start: usize,
-        equal: &mut u64,
-        in_doubt: &mut Vec<[usize; 2]>,
-    ) -> Result<usize> {
-        let (Record { key, row }, end) = Record::at(&self.buffer, start)?;
-        let hash = self.hasher.hash_one(key) as u32;
-        // The table takes its bucket from the low bits and its tag from the high ones.
-        let spread = |hash: u32| u64::from(hash) * 0x1_0000_0001;
-        let has_key = |slot: &Slot| {
-            slot.hash == hash
-                && Record::at(&self.buffer, slot.start).is_ok_and(|it| it.0.key == key)
-        };
+    fn pair(&mut self, next: Slot, equal: &mut u64, in_doubt: &mut Vec<[usize; 2]>) -> Result<()> {
+        let Slot { start, hash, is_paired } = next;
+        let key_at = |start| Record::at(&self.buffer, start).ok().map(|(record, _)| record.key);
+        let has_key = |slot: &Slot| slot.hash == hash && key_at(slot.start) == key_at(start);
         let slot = match self.slots.entry(spread(hash), has_key, |slot| spread(slot.hash)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert(Slot { start, hash, is_paired: row.is_none() });
-                *equal += u64::from(row.is_none());
-                return Ok(end);
+                entry.insert(next);
+                *equal += u64::from(is_paired);
+                return Ok(());
             }
         };
+        let (Record { key, row }, _) = Record::at(&self.buffer, start)?;
         match (Record::at(&self.buffer, slot.start)?.0.row, row) {
             (Some(first), Some(second)) if !slot.is_paired && first.side != second.side => {
                 slot.is_paired = true;
@@ -131,7 +150,7 @@ impl<'a> Joiner<'a> {
                 } else {
                     in_doubt.push([slot.start, start]);
                 }
-                Ok(end)
+                Ok(())
             }
             (first, second) => Err(Error::DuplicateKey {
                 table: self.job.names[second.or(first).map_or(0, |row| row.side)].clone(),
@@ -139,6 +158,11 @@ impl<'a> Joiner<'a> {
             }),
         }
     }
+}
+
+/// The table takes its bucket from the low bits and its tag from the high ones.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) * 0x1_0000_0001
 }
 
 fn pair_at<'a>(

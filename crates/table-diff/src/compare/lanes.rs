@@ -9,7 +9,8 @@ use super::Job;
 use super::anchors::Anchors;
 use super::cursor::Cursor;
 use super::judge::{Judge, Verdict};
-use super::partitions::{Scatter, Store};
+use super::partitions::{Scatter, SideRow, Store};
+use crate::table::RowBuffer;
 use crate::{Result, Split};
 
 /// More lanes even out the threads' work, but the sides start out of step in each.
@@ -49,14 +50,14 @@ pub(super) struct Aligner<'a> {
     anchors: Anchors,
     judge: Judge<'a>,
     scatter: Scatter<'a>,
-    scratch: [Vec<u8>; 2],
+    buffers: [RowBuffer; 2],
 }
 
 impl<'a> Aligner<'a> {
     pub(super) fn new(job: &'a Job<'a>, store: &'a Store<'a>, lanes: usize) -> Self {
         let (anchors, judge, scatter) = (Anchors::new(), Judge::new(job), store.scatter());
         let has_spare_thread = 2 * lanes <= job.context.threads();
-        Self { job, store, has_spare_thread, anchors, judge, scatter, scratch: Default::default() }
+        Self { job, store, has_spare_thread, anchors, judge, scatter, buffers: Default::default() }
     }
 
     pub(super) fn into_scatter(self) -> Scatter<'a> {
@@ -98,8 +99,9 @@ impl<'a> Aligner<'a> {
             equal = src.batch.identical_rows(src.row, &dst.batch, dst.row);
         }
         if equal == 0 {
-            let [src_bytes, dst_bytes] = &mut self.scratch;
-            let rows = [src.batch.stored(src.row, src_bytes), dst.batch.stored(dst.row, dst_bytes)];
+            let [src_buffer, dst_buffer] = &mut self.buffers;
+            let rows =
+                [src.batch.stored(src.row, src_buffer), dst.batch.stored(dst.row, dst_buffer)];
             if !matches!(self.judge.judge(src.key(), rows.map(Some))?, Verdict::Equal) {
                 if self.job.options.first_exit {
                     self.job.stop();
@@ -120,8 +122,10 @@ impl<'a> Aligner<'a> {
     #[inline]
     fn set_aside(&mut self, cursors: &mut [Cursor<'_>; 2], side: usize) -> Result<u64> {
         let cursor = &mut cursors[side];
+        let (batch, row) = (&cursor.batch, cursor.row);
         cursor.row += 1;
-        self.scatter.add_row(side, cursor.encoding, &cursor.batch, cursor.row - 1)
+        let bytes = batch.stored(row, &mut self.buffers[side]).bytes;
+        self.scatter.add_row(batch.key_of(row), SideRow { side, encoding: cursor.encoding, bytes })
     }
 
     fn set_aside_up_to(

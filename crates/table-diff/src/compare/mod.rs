@@ -5,6 +5,7 @@
 //! Hashes only place rows: keys and rows are always compared byte by byte.
 
 mod anchors;
+mod cache;
 mod cursor;
 mod join;
 mod judge;

@@ -8,13 +8,11 @@ use hadoop_io::wire::{Cursor, write_delimited, write_varint};
 use howdah_core::{Context, SpillFile};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::cache::{CACHE_LINE, prefetch};
 use crate::table::Encoding;
-use crate::{Batch, Error, Result};
+use crate::{Error, Result};
 
 const FAN_OUT: usize = 256;
-
-/// Records are first gathered in buffers of this size, which all fit in the processor's cache.
-const STAGE_SIZE: usize = 1 << 10;
 
 /// Blocks are spilled so many bytes at a time, which costs the system half as much as one by one.
 const SPILL_SIZE: usize = 512 << 10;
@@ -54,7 +52,6 @@ pub(super) struct Scatter<'a> {
     /// Its own, since threads that write to one file wait for each other.
     spill: Option<Arc<SpillFile>>,
     outgoing: Outgoing,
-    stages: Vec<Vec<u8>>,
     buffers: Vec<Vec<u8>>,
     partitions: Vec<Partition>,
 }
@@ -173,7 +170,7 @@ impl<'a> Store<'a> {
         }
         let parts = scatter.finish()?;
         *spill = scatter.spill;
-        drop((scatter.outgoing, scatter.stages, scatter.buffers));
+        drop((scatter.outgoing, scatter.buffers));
         parts.into_iter().try_for_each(|part| self.divide(part, level + 1, spill, divided))
     }
 
@@ -204,16 +201,8 @@ impl Block {
 impl<'a> Scatter<'a> {
     fn new(store: &'a Store<'a>, level: u64, parts: usize) -> Self {
         let partitions = (0..parts).map(|_| Partition::default()).collect();
-        let (stages, buffers) = (vec![Vec::new(); parts], vec![Vec::new(); parts]);
-        Self {
-            store,
-            level,
-            spill: None,
-            outgoing: Default::default(),
-            stages,
-            buffers,
-            partitions,
-        }
+        let buffers = vec![Vec::new(); parts];
+        Self { store, level, spill: None, outgoing: Default::default(), buffers, partitions }
     }
 
     /// Adds a key whose rows are equal.
@@ -227,22 +216,12 @@ impl<'a> Scatter<'a> {
 
     /// Adds a row, and gives the hash of its key.
     #[inline]
-    pub(super) fn add_row(
-        &mut self,
-        side: usize,
-        encoding: usize,
-        batch: &Batch,
-        row: usize,
-    ) -> Result<u64> {
-        let key = batch.key_of(row);
+    pub(super) fn add_row(&mut self, key: &[u8], row: SideRow<'_>) -> Result<u64> {
         self.add(key, |output| {
-            write_varint(output, (1 + side + 2 * encoding) as u64);
+            write_varint(output, (1 + row.side + 2 * row.encoding) as u64);
             write_delimited(output, key);
-            output.extend_from_slice(&[0; 4]);
-            let start = output.len();
-            batch.append_row(row, output);
-            let length = (output.len() - start) as u32;
-            output[start - 4..start].copy_from_slice(&length.to_be_bytes());
+            output.extend_from_slice(&(row.bytes.len() as u32).to_be_bytes());
+            output.extend_from_slice(row.bytes);
         })
     }
 
@@ -250,23 +229,18 @@ impl<'a> Scatter<'a> {
     fn add(&mut self, key: &[u8], write: impl FnOnce(&mut Vec<u8>)) -> Result<u64> {
         let hash = xxh3_64_with_seed(key, self.level);
         let part = ((hash >> 48) as usize * self.buffers.len()) >> 16;
-        write(&mut self.stages[part]);
-        if self.stages[part].len() >= STAGE_SIZE {
-            self.end_stage(part)?;
+        let (buffer, block_size) = (&mut self.buffers[part], self.store.block_size);
+        let start = buffer.len();
+        write(buffer);
+        let (end, size) = (buffer.len(), buffer.len() - start);
+        // The next record is likely to be of about this size.
+        if end + size + size / 2 > block_size {
+            self.end_block(part)?;
+            self.buffers[part].reserve_exact(block_size);
+        } else {
+            prefetch(buffer, end + CACHE_LINE, size);
         }
         Ok(hash)
-    }
-
-    #[inline(never)]
-    fn end_stage(&mut self, part: usize) -> Result<()> {
-        if self.buffers[part].len() + self.stages[part].len() > self.store.block_size {
-            self.end_block(part)?;
-            self.buffers[part].reserve_exact(self.store.block_size);
-        }
-        self.buffers[part].append(&mut self.stages[part]);
-        // One very large row must not leave its room behind in every buffer.
-        self.stages[part].shrink_to(16 * STAGE_SIZE);
-        if self.buffers[part].len() > self.store.block_size { self.end_block(part) } else { Ok(()) }
     }
 
     #[cold]
@@ -305,7 +279,6 @@ impl<'a> Scatter<'a> {
 
     fn finish(&mut self) -> Result<Vec<Partition>> {
         for part in 0..self.buffers.len() {
-            self.end_stage(part)?;
             self.end_block(part)?;
         }
         self.write_outgoing()?;

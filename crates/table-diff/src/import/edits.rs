@@ -13,7 +13,7 @@ use crate::compare::Projector;
 use crate::fields::Selection;
 use crate::files::PathFields;
 use crate::repair::fingerprint;
-use crate::table::{Encoding, Stored};
+use crate::table::{Encoding, RowBuffer, Stored};
 use crate::{Batch, Error, Key, Operation, Repair, Result};
 
 /// The keys are in memory, and the rows to put as far as it goes.
@@ -172,8 +172,8 @@ impl Edits {
     ) -> Result<Option<Option<NewRow>>> {
         let key = batch.key_of(row);
         let Some(edit) = self.get(key).filter(|edit| edit.is_due()) else { return Ok(None) };
-        let (put, mut scratch) = (self.put(edit)?, Vec::new());
-        let json = (batch.stored(row, &mut scratch).json())
+        let (put, mut buffer) = (self.put(edit)?, RowBuffer::default());
+        let json = (batch.stored(row, &mut buffer).json())
             .and_then(|old| self.selection.apply(&old, put.as_deref()))
             .map_err(|reason| self.cannot_apply(file, key, reason))?;
         Ok(Some(json.map(|json| NewRow { json, key: key.to_vec(), is_cleared: put.is_none() })))

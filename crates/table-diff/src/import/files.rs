@@ -9,7 +9,7 @@ use howdah_core::{Context, Location, Status};
 use super::edits::{Edits, FileEdits};
 use crate::files::{PathFields, TableFile};
 use crate::row::Builder;
-use crate::table::Stored;
+use crate::table::{RowBuffer, Stored};
 use crate::{Batch, Error, FileTable, Result, Table};
 
 /// A file to write.
@@ -94,13 +94,13 @@ fn stores_path_fields(table: &FileTable, edits: &Edits, context: &Context) -> Re
     if table.files().iter().all(|file| file.path_fields.is_none()) {
         return Ok(false);
     }
-    let (mut batch, mut bytes, mut builder) =
-        (Batch::new(edits.key()), Vec::new(), Builder::default());
+    let (mut batch, mut buffer, mut builder) =
+        (Batch::new(edits.key()), RowBuffer::default(), Builder::default());
     for split in table.plan(context)? {
         if let Some(fields) = &table.files()[split.part].path_fields
             && batch.refill(&mut *table.scan(&split)?, &table.name())?
         {
-            let row = Stored { encoding: batch.encoding.own(), ..batch.stored(0, &mut bytes) };
+            let row = Stored { encoding: batch.encoding.own(), ..batch.stored(0, &mut buffer) };
             let (row, implied) = (row.canonical(&mut builder)?, fields.values().fields());
             return Ok(implied
                 .unwrap_or_default()

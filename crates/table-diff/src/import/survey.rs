@@ -133,14 +133,14 @@ fn scan(
     context.map(splits, |split| {
         let (mut scan, mut batch, mut tally) =
             (table.scan(&split)?, Batch::new(edits.key()), Tally::default());
-        let (mut bytes, mut projectors) = Default::default();
+        let (mut buffer, mut projectors) = Default::default();
         while batch.refill(&mut *scan, &name)? {
             context.check_cancelled()?;
             tally.rows += batch.len() as u64;
             for row in 0..batch.len() {
                 if let Some(edit) = edits.get(batch.key_of(row)) {
                     let state =
-                        edits.state(edit, Some(batch.stored(row, &mut bytes)), &mut projectors);
+                        edits.state(edit, Some(batch.stored(row, &mut buffer)), &mut projectors);
                     let state = state
                         .map_err(|reason| edits.cannot_apply(&name, batch.key_of(row), reason))?;
                     visit(&mut tally, Hit { edit, state, batch: &batch, row, file: split.part })?;

@@ -8,7 +8,7 @@ use howdah_core::{Context, SpillFile};
 use super::{garbled, kind};
 use crate::fields::Selection;
 use crate::frame::{Frame, USUAL_PAYLOAD};
-use crate::table::Encoding;
+use crate::table::{Encoding, RowBuffer};
 use crate::{Batch, Metadata, Result, Scan, Split, Table};
 
 /// The encodings in which rows travel. A frame's first byte is a position in this list.
@@ -23,7 +23,7 @@ const FORMS: &[Encoding] = &[
 #[derive(Default)]
 pub(super) struct RowPacker {
     payload: Vec<u8>,
-    scratch: Vec<u8>,
+    buffer: RowBuffer,
 }
 
 pub(crate) struct Remainder {
@@ -45,7 +45,7 @@ impl RowPacker {
     /// Adds the key and the compared fields of a document, or all cells of a row.
     pub(super) fn add(&mut self, batch: &Batch, row: usize, selection: &Selection) -> Result<()> {
         self.payload.extend(self.payload.is_empty().then(|| form_of(batch)));
-        let stored = batch.stored(row, &mut self.scratch);
+        let stored = batch.stored(row, &mut self.buffer);
         match stored.encoding {
             Encoding::Cells { .. } => write_delimited(&mut self.payload, stored.bytes),
             _ => write_delimited(&mut self.payload, &selection.carried(&stored.json()?)?),

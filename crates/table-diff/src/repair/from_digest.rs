@@ -62,10 +62,10 @@ pub(super) fn write(
     }
     let writer = Mutex::new(writer);
     if !puts.is_empty() {
-        fold_batches(table, key, "fetching rows", context, |bytes, batch| {
+        fold_batches(table, key, "fetching rows", context, |buffer, batch| {
             for row in 0..batch.len() {
                 let Some(&before) = puts.get(batch.key_of(row)) else { continue };
-                let json = selection.carried(&batch.stored(row, bytes).json()?)?;
+                let json = selection.carried(&batch.stored(row, buffer).json()?)?;
                 let (key, json) = (key.describe(batch.key_of(row)), String::from_utf8_lossy(&json));
                 let record = Operation::new(&key, before, Some(&json)).to_record();
                 writer.lock().unwrap_or_else(PoisonError::into_inner).add(record)?;

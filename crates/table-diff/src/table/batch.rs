@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Scan;
 use crate::files::PathFields;
 #[cfg(feature = "parquet")]
-use crate::files::parquet::{Column, Shape};
+use crate::files::parquet::{Column, Packer, Shape};
 use crate::row::{Builder, Encoded, Row, render};
 use crate::{Error, Key, Result};
 
@@ -27,7 +27,17 @@ pub struct Batch {
     pub(crate) spans: Vec<Range<usize>>,
     /// Stands in place of `data`.
     #[cfg(feature = "parquet")]
-    pub(crate) columns: Option<Column>,
+    pub(crate) columns: Option<Arc<Column>>,
+}
+
+/// Where rows that a [`Batch`] holds as columns are put together.
+#[derive(Debug, Default)]
+pub(crate) struct RowBuffer {
+    /// Tells when the batch is another, without keeping its memory.
+    #[cfg(feature = "parquet")]
+    columns: std::sync::Weak<Column>,
+    #[cfg(feature = "parquet")]
+    packer: Packer,
 }
 
 /// How a row's bytes are to be read. Equal bytes in equal encodings are equal rows.
@@ -135,19 +145,18 @@ impl Batch {
         &self.data[self.spans[row].clone()]
     }
 
-    #[inline]
-    pub(crate) fn append_row(&self, row: usize, output: &mut Vec<u8>) {
+    #[inline(always)]
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
+    pub(crate) fn stored<'a>(&'a self, row: usize, buffer: &'a mut RowBuffer) -> Stored<'a> {
         #[cfg(feature = "parquet")]
         if let Some(columns) = &self.columns {
-            return columns.pack(row, output);
+            if buffer.columns.as_ptr() != Arc::as_ptr(columns) {
+                buffer.columns = Arc::downgrade(columns);
+                buffer.packer.forget();
+            }
+            return Stored { bytes: buffer.packer.row(columns, row), encoding: &self.encoding };
         }
-        output.extend_from_slice(self.span(row));
-    }
-
-    pub(crate) fn stored<'a>(&'a self, row: usize, scratch: &'a mut Vec<u8>) -> Stored<'a> {
-        scratch.clear();
-        self.append_row(row, scratch);
-        Stored { bytes: scratch, encoding: &self.encoding }
+        Stored { bytes: self.span(row), encoding: &self.encoding }
     }
 
     /// How many rows from `start` on have the same bytes as those from `other_start` on in a batch

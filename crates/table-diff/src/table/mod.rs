@@ -7,7 +7,7 @@ mod metadata;
 use std::ops::Range;
 
 pub use batch::Batch;
-pub(crate) use batch::{Encoding, Stored};
+pub(crate) use batch::{Encoding, RowBuffer, Stored};
 use howdah_core::Context;
 pub use memory::MemoryTable;
 pub use metadata::{Metadata, MetadataDifference};

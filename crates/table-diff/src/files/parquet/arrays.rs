@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, FixedSizeBinaryArray, ListArray,
-    MapArray, PrimitiveArray, StructArray, types,
+    ArrayRef, ArrowPrimitiveType, BinaryArray, BinaryViewArray, BooleanArray, FixedSizeBinaryArray,
+    ListArray, MapArray, PrimitiveArray, StructArray, types,
 };
 use arrow_buffer::{MutableBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, Fields};
@@ -117,11 +117,11 @@ fn build_leaf(field: &Field, leaf: Leaf, values: &[Value<'_>], nulls: Option<Nul
         DataType::Int64 => primitive::<types::Int64Type>(bytes, nulls)?,
         DataType::Float32 => primitive::<types::Float32Type>(bytes, nulls)?,
         DataType::Float64 => primitive::<types::Float64Type>(bytes, nulls)?,
-        DataType::Binary => Arc::new(BinaryArray::try_new(
-            OffsetBuffer::from_lengths(lengths),
-            bytes.into(),
-            nulls,
-        )?),
+        DataType::BinaryView => {
+            let array =
+                BinaryArray::try_new(OffsetBuffer::from_lengths(lengths), bytes.into(), nulls)?;
+            Arc::new(BinaryViewArray::from(&array))
+        }
         DataType::FixedSizeBinary(width) => {
             Arc::new(FixedSizeBinaryArray::try_new(*width, bytes.into(), nulls)?)
         }

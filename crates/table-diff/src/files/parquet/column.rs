@@ -1,4 +1,4 @@
-//! Decoded columns: comparing runs of rows in place, and packing single rows.
+//! Decoded columns: comparing runs of rows in place.
 
 use std::ops::Range;
 
@@ -6,29 +6,28 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::DataType;
-use hadoop_io::wire::write_varint;
 
-/// Copying this many bytes and taking some back is quicker than copying a varying number.
-const SHORT_CELL: usize = 32;
+use super::strings::Strings;
+
+/// Rows are compared so many at a time at most, since a difference wastes the whole try.
+const LONGEST_STRIDE: usize = 256;
 
 /// The buffers of an array whose leaves are physical types, in the order of its
 /// [`Shape`](super::Shape).
 #[derive(Debug)]
 pub(crate) struct Column {
-    nulls: Option<NullBuffer>,
-    values: Values,
+    pub(super) rows: usize,
+    pub(super) nulls: Option<NullBuffer>,
+    pub(super) values: Values,
 }
 
 #[derive(Debug)]
-enum Values {
+pub(super) enum Values {
     Fixed {
         width: usize,
         bytes: Buffer,
     },
-    Bytes {
-        offsets: OffsetBuffer<i32>,
-        bytes: Buffer,
-    },
+    Strings(Strings),
     /// Each item has a value in each part: one for a list, two for a map.
     List {
         offsets: OffsetBuffer<i32>,
@@ -54,10 +53,7 @@ impl Column {
                 list(array.offsets(), std::slice::from_ref(array.values()))
             }
             DataType::Map(..) => list(array.as_map().offsets(), array.as_map().entries().columns()),
-            DataType::Binary => {
-                let array = array.as_binary();
-                Values::Bytes { offsets: array.offsets().clone(), bytes: array.values().clone() }
-            }
+            DataType::BinaryView => Values::Strings(Strings(array.as_binary_view().clone())),
             DataType::Boolean => {
                 let bytes: Vec<_> = array.as_boolean().values().iter().map(u8::from).collect();
                 Values::Fixed { width: 1, bytes: bytes.into() }
@@ -72,7 +68,8 @@ impl Column {
                 Values::Fixed { width, bytes: bytes.unwrap_or_default() }
             }
         };
-        Self { nulls: array.nulls().filter(|nulls| nulls.null_count() > 0).cloned(), values }
+        let nulls = array.nulls().filter(|nulls| nulls.null_count() > 0).cloned();
+        Self { rows: array.len(), nulls, values }
     }
 
     /// The fields, if it is a struct.
@@ -91,47 +88,8 @@ impl Column {
         match &self.values {
             _ if self.is_null(row) => None,
             Values::Fixed { width, bytes } => Some(&bytes[row * width..][..*width]),
-            Values::Bytes { offsets, bytes } => Some(&bytes[extent(offsets, row, 1)]),
+            Values::Strings(strings) => Some(strings.get(row)),
             Values::List { .. } | Values::Struct(_) => None,
-        }
-    }
-
-    /// Appends a row's value as [`Shape`](super::Shape) reads it.
-    pub(crate) fn pack(&self, row: usize, output: &mut Vec<u8>) {
-        self.pack_inline(row, output);
-    }
-
-    #[inline(always)]
-    fn pack_inline(&self, row: usize, output: &mut Vec<u8>) {
-        // With a constant width the copy is one move, not a call.
-        #[inline(always)]
-        fn fixed<const WIDTH: usize>(bytes: &[u8], row: usize, output: &mut Vec<u8>) {
-            output.push(WIDTH as u8 + 1);
-            output.extend_from_slice(&bytes[row * WIDTH..][..WIDTH]);
-        }
-        let counted = |bytes: &[u8], output: &mut Vec<u8>| {
-            write_varint(output, bytes.len() as u64 + 1);
-            output.extend_from_slice(bytes);
-        };
-        match &self.values {
-            _ if self.is_null(row) => output.push(0),
-            Values::Bytes { offsets, bytes } => {
-                let cell = extent(offsets, row, 1);
-                match bytes[cell.start..].first_chunk::<SHORT_CELL>() {
-                    Some(padded) if cell.len() <= SHORT_CELL => {
-                        output.push(cell.len() as u8 + 1);
-                        output.extend_from_slice(padded);
-                        output.truncate(output.len() - (SHORT_CELL - cell.len()));
-                    }
-                    _ => counted(&bytes[cell], output),
-                }
-            }
-            Values::Fixed { width: 8, bytes } => fixed::<8>(bytes, row, output),
-            Values::Fixed { width: 4, bytes } => fixed::<4>(bytes, row, output),
-            Values::Fixed { width: 1, bytes } => fixed::<1>(bytes, row, output),
-            Values::Fixed { width, bytes } => counted(&bytes[row * width..][..*width], output),
-            Values::List { offsets, parts } => pack_items(parts, extent(offsets, row, 1), output),
-            Values::Struct(fields) => pack_items(fields, row..row + 1, output),
         }
     }
 
@@ -145,7 +103,7 @@ impl Column {
     ) -> usize {
         let (mut same, mut stride, mut is_growing) = (0, 1, true);
         while same < most && stride > 0 {
-            stride = stride.min(most - same);
+            stride = stride.min(most - same).min(LONGEST_STRIDE);
             if self.is_same(start + same, other, other_start + same, stride) {
                 same += stride;
                 stride *= if is_growing { 4 } else { 1 };
@@ -191,10 +149,9 @@ impl Column {
                 bytes[start * width..][..rows * width]
                     == theirs[other_start * width..][..rows * width]
             }
-            (
-                Values::Bytes { offsets, bytes },
-                Values::Bytes { offsets: others, bytes: theirs },
-            ) => extents(offsets, others).is_some_and(|(here, there)| bytes[here] == theirs[there]),
+            (Values::Strings(ours), Values::Strings(theirs)) => {
+                ours.are_same(start, theirs, other_start, rows)
+            }
             (Values::List { offsets, parts }, Values::List { offsets: others, parts: theirs }) => {
                 extents(offsets, others).is_some_and(|(here, there)| {
                     all_same(parts, here.start, theirs, there.start, here.len())
@@ -208,16 +165,7 @@ impl Column {
     }
 }
 
-fn pack_items(parts: &[Column], items: Range<usize>, output: &mut Vec<u8>) {
-    write_varint(output, items.len() as u64 + 1);
-    for item in items {
-        for part in parts {
-            part.pack_inline(item, output);
-        }
-    }
-}
-
 #[inline(always)]
-fn extent(offsets: &[i32], start: usize, rows: usize) -> Range<usize> {
+pub(super) fn extent(offsets: &[i32], start: usize, rows: usize) -> Range<usize> {
     offsets[start] as usize..offsets[start + rows] as usize
 }

@@ -92,13 +92,19 @@ impl Leaf {
     }
 
     /// Adds the value that `bytes` stand for to `output`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decode(self, bytes: &[u8], output: &mut Builder) -> Result<()> {
+        if self.is_text() && bytes.is_ascii() {
+            output.string(bytes);
+            return Ok(());
+        }
+        self.decode_any(bytes, output)
+    }
+
+    fn decode_any(self, bytes: &[u8], output: &mut Builder) -> Result<()> {
         let nanos = |digits: u32| i128::from(signed(bytes)) * 10_i128.pow(9 - digits);
         match self.meaning {
-            Meaning::Text if bytes.is_ascii() || str::from_utf8(bytes).is_ok() => {
-                output.string(bytes)
-            }
+            Meaning::Text if str::from_utf8(bytes).is_ok() => output.string(bytes),
             Meaning::Integer { is_signed: true, .. } => output.integer(signed(bytes)),
             Meaning::Integer { .. } => {
                 output.integer(signed(bytes) as u64 & u64::MAX >> (64 - 8 * bytes.len()))

@@ -6,10 +6,12 @@
 mod arrays;
 mod column;
 mod leaf;
+mod packer;
 mod reader;
 mod rewrite;
 mod schema;
 mod shape;
+mod strings;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +19,7 @@ use std::sync::Arc;
 
 pub(crate) use column::Column;
 use howdah_core::InputFile;
+pub(crate) use packer::Packer;
 use reader::Reader;
 pub(super) use rewrite::rewrite;
 pub(crate) use shape::Shape;

@@ -7,14 +7,17 @@ use hadoop_io::parquet::ParquetFile;
 use howdah_core::InputFile;
 use parquet::arrow::arrow_reader::ArrowReaderOptions;
 
-use super::{Column, Shape, schema};
+use super::column::Values;
+use super::leaf::Leaf;
+use super::strings::Strings;
+use super::{Column, Packer, Shape, schema};
 use crate::files::PathFields;
 use crate::row::{Builder, Encoded};
 use crate::table::Encoding;
 use crate::{Batch, Error, FieldPath, Key, Result, Scan};
 
 /// About how many bytes a batch decodes to, so that both sides' batches stay in the cache.
-const BATCH_BYTES: i64 = 256 << 10;
+const BATCH_BYTES: i64 = 512 << 10;
 const MOST_BATCH_ROWS: i64 = 4096;
 
 #[derive(Clone, Debug)]
@@ -41,10 +44,13 @@ impl Reader {
         let original = ParquetFile::open_with(input.clone(), options.clone())?;
         let stored = original.metadata().parquet_schema();
         let bare = original.guard(|| schema::bare(stored))?;
-        let bare = ParquetFile::open_with(input.clone(), options.with_parquet_schema(bare))?;
+        let bare =
+            ParquetFile::open_with(input.clone(), options.clone().with_parquet_schema(bare))?;
         let shape =
             Shape::of_struct(bare.metadata().schema().fields(), &mut stored.columns().iter(), 0);
         let shape = Arc::new(shape.map_err(|reason| Error::bad_input(input.name(), reason))?);
+        let bare =
+            bare.with_options(options.with_schema(schema::with_views(bare.metadata().schema())))?;
         Ok(Self { input, original, bare, shape, path_fields: None })
     }
 
@@ -77,17 +83,24 @@ impl ParquetScan {
         let Batch { key, keys, key_ends, .. } = batch;
         let mut fields: Vec<_> =
             key.fields().iter().map(|path| KeyField::new(path, &self.reader, &columns)).collect();
-        for row in 0..records.num_rows() {
-            self.rows.start += 1;
-            for field in &mut fields {
-                field.extract(row, keys).map_err(|reason| {
-                    Error::bad_input(input.name(), format!("row {}: {reason}", self.rows.start))
-                })?;
+        let (first, rows) = (self.rows.start, 0..records.num_rows());
+        self.rows.start += rows.len() as i64;
+        key_ends.reserve(rows.len());
+        let extracted = match &mut fields[..] {
+            // The usual key has a loop of its own, which decides its type only once.
+            [only] if let Some((leaf, strings)) = only.plain_strings() => {
+                add_keys(rows, keys, key_ends, |row, keys| leaf.decode(strings.get(row), keys))
             }
-            key_ends.push(keys.bytes().len());
-        }
+            fields => add_keys(rows, keys, key_ends, |row, keys| {
+                fields.iter_mut().try_for_each(|field| field.extract(row, keys))
+            }),
+        };
+        extracted.map_err(|reason| {
+            let number = first + key_ends.len() as i64 + 1;
+            Error::bad_input(input.name(), format!("row {number}: {reason}"))
+        })?;
         batch.encoding = Encoding::Packed(shape.clone()).in_directory(path_fields.as_ref());
-        batch.columns = Some(columns);
+        batch.columns = Some(Arc::new(columns));
         Ok(Some(records))
     }
 }
@@ -98,13 +111,27 @@ impl Scan for ParquetScan {
     }
 }
 
+#[inline(always)]
+fn add_keys(
+    rows: std::ops::Range<usize>,
+    keys: &mut Builder,
+    key_ends: &mut Vec<usize>,
+    mut add: impl FnMut(usize, &mut Builder) -> Result<()>,
+) -> Result<()> {
+    for row in rows {
+        add(row, keys)?;
+        key_ends.push(keys.bytes().len());
+    }
+    Ok(())
+}
+
 struct KeyField<'a> {
     path: &'a FieldPath,
     /// The top-level column that holds it.
     source: Option<(&'a Shape, &'a Column)>,
     /// Its value if there is no such column.
     implied: Option<Encoded<'a>>,
-    packed: Vec<u8>,
+    packer: Packer,
     unpacked: Builder,
 }
 
@@ -115,7 +142,18 @@ impl<'a> KeyField<'a> {
         let position = shape.position_of(&path.names()[0]);
         let source =
             position.map(|position| (&shape.fields()[position].1, &columns.fields()[position]));
-        Self { path, source, implied, packed: Vec::new(), unpacked: Builder::default() }
+        Self { path, source, implied, packer: Packer::default(), unpacked: Builder::default() }
+    }
+
+    /// Its column, if that is strings without nulls.
+    fn plain_strings(&self) -> Option<(Leaf, &'a Strings)> {
+        match (self.source?, self.path.names()) {
+            (
+                (Shape::Leaf(leaf), Column { nulls: None, values: Values::Strings(strings), .. }),
+                [_],
+            ) => Some((*leaf, strings)),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -126,10 +164,8 @@ impl<'a> KeyField<'a> {
         if let (Shape::Leaf(leaf), [_], Some(cell)) = (shape, self.path.names(), column.cell(row)) {
             return leaf.decode(cell, keys);
         }
-        self.packed.clear();
         self.unpacked.clear();
-        column.pack(row, &mut self.packed);
-        shape.unpack_all(&self.packed, &mut self.unpacked)?;
+        shape.unpack_all(self.packer.row(column, row), &mut self.unpacked)?;
         Key::require(self.path, self.path.find_in_first(self.unpacked.encoded()), keys)
     }
 }

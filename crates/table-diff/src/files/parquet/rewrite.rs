@@ -9,10 +9,11 @@ use parquet::errors::ParquetError;
 
 use super::arrays::build_fields;
 use super::writer::Writer;
-use super::{Column, Reader};
+use super::{Column, Packer, Reader};
 use crate::compare::differing_fields;
 use crate::import::{FileEdits, NewRow};
 use crate::row::{Builder, Encoded};
+use crate::table::RowBuffer;
 use crate::{Batch, Error, Result, Row};
 
 /// New rows are converted so many at a time, or fewer if they are large.
@@ -77,6 +78,7 @@ impl Rewriter<'_> {
     /// The columns of `records` with the edits made.
     fn edit(&self, batch: &Batch, records: &RecordBatch) -> Result<Vec<ArrayRef>> {
         let (mut kept, mut new_rows, mut old_rows) = (Vec::new(), Vec::new(), Vec::new());
+        let mut buffer = RowBuffer::default();
         for row in 0..batch.len() {
             match self.edits.change(batch, row)? {
                 None => kept.push((row, None)),
@@ -85,10 +87,7 @@ impl Rewriter<'_> {
                     kept.push((row, Some(new_rows.len())));
                     new_rows.push(new);
                     old_rows.push(
-                        batch
-                            .stored(row, &mut Vec::new())
-                            .canonical(&mut Builder::default())?
-                            .to_row(),
+                        batch.stored(row, &mut buffer).canonical(&mut Builder::default())?.to_row(),
                     );
                 }
             }
@@ -116,11 +115,11 @@ impl Rewriter<'_> {
         let built = build_fields(fields, shape, &maps)
             .and_then(|arrays| StructArray::try_new(fields.clone(), arrays, None))
             .map_err(|cause| self.failed(cause))?;
-        let (columns, mut read_back) = (Column::new(&built), Vec::new());
+        let (columns, mut packer, mut read_back) =
+            (Column::new(&built), Packer::default(), Vec::new());
         for (position, (row, wanted)) in rows.iter().zip(&wanted).enumerate() {
-            let (mut packed, mut held) = (Vec::new(), Builder::default());
-            columns.pack(position, &mut packed);
-            (shape.unpack_all(&packed, &mut held))
+            let mut held = Builder::default();
+            (shape.unpack_all(packer.row(&columns, position), &mut held))
                 .and_then(|()| self.check(row, wanted.encoded(), held.encoded()))
                 .map_err(|reason| {
                     self.edits.all.cannot_apply(&self.edits.name, &row.key, reason)

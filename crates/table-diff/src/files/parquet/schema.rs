@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrow_schema::{DataType, FieldRef, Schema, SchemaRef};
 use parquet::basic::Type as Physical;
 use parquet::errors::Result;
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
@@ -9,6 +10,21 @@ use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
 /// Every column as its bare physical type.
 pub(super) fn bare(schema: &SchemaDescriptor) -> Result<SchemaDescPtr> {
     Ok(Arc::new(SchemaDescriptor::new(strip(&schema.root_schema_ptr(), |_| true)?)))
+}
+
+/// With values of varying length as views into their pages, which saves copying them.
+pub(super) fn with_views(schema: &Schema) -> SchemaRef {
+    fn convert(field: &FieldRef) -> FieldRef {
+        let data_type = match field.data_type() {
+            DataType::Binary => DataType::BinaryView,
+            DataType::Struct(fields) => DataType::Struct(fields.iter().map(convert).collect()),
+            DataType::List(item) => DataType::List(convert(item)),
+            DataType::Map(entry, is_sorted) => DataType::Map(convert(entry), *is_sorted),
+            _ => return field.clone(),
+        };
+        Arc::new(field.as_ref().clone().with_data_type(data_type))
+    }
+    Arc::new(Schema::new(schema.fields().iter().map(convert).collect::<Vec<_>>()))
 }
 
 /// With logical types kept, since they decide the order of the statistics.
