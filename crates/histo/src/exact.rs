@@ -2,6 +2,8 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
+use crate::version::Version;
+
 /// A count for each distinct value. Memory grows with the number of distinct values.
 ///
 /// For fractions, count [`Number`](crate::Number)s.
@@ -14,15 +16,16 @@ use std::ops::AddAssign;
 /// assert_eq!(replication.iter().collect::<Vec<_>>(), [(&1, 1), (&3, 3)]);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ExactHistogram<T: Ord = u64> {
+    version: Version,
     counts: BTreeMap<T, u64>,
 }
 
 impl<T: Ord> ExactHistogram<T> {
     /// An empty histogram.
     pub const fn new() -> Self {
-        Self { counts: BTreeMap::new() }
+        Self { version: Version, counts: BTreeMap::new() }
     }
 
     /// Counts `value` once.

@@ -1,4 +1,6 @@
 use crate::Error;
+#[cfg(feature = "serde")]
+use crate::version::Version;
 
 /// The streaming histogram of Ben-Haim and Tom-Tov, equal to the bit to `histogram_numeric` in
 /// Spark SQL, which has it from Hive.
@@ -155,6 +157,7 @@ impl JavaRandom {
 #[cfg(feature = "serde")]
 #[derive(serde::Serialize, serde::Deserialize)]
 struct Stored {
+    version: Version,
     most_bins: usize,
     bins: Vec<(u64, u64)>,
     random: u64,
@@ -164,7 +167,7 @@ struct Stored {
 impl From<HiveHistogram> for Stored {
     fn from(HiveHistogram { most_bins, bins, random }: HiveHistogram) -> Self {
         let bins = bins.iter().map(|bin| (bin.centre.to_bits(), bin.count)).collect();
-        Self { most_bins, bins, random: random.0 }
+        Self { version: Version, most_bins, bins, random: random.0 }
     }
 }
 
@@ -172,7 +175,7 @@ impl From<HiveHistogram> for Stored {
 impl TryFrom<Stored> for HiveHistogram {
     type Error = Error;
 
-    fn try_from(Stored { most_bins, bins, random }: Stored) -> Result<Self, Error> {
+    fn try_from(Stored { most_bins, bins, random, .. }: Stored) -> Result<Self, Error> {
         if bins.len() > most_bins {
             return Err(Error::BadBins);
         }

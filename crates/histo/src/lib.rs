@@ -39,8 +39,8 @@
 //!
 //! # Features
 //!
-//! Without features there are no dependencies. `serde` serialises every histogram, and `read` adds
-//! `read_numbers` and `read_column` for text and CSV.
+//! Without features there are no dependencies. `serde` serialises every histogram, with the
+//! version of its form, and `read` adds `read_numbers` and `read_column` for text and CSV.
 
 mod bucketed;
 mod error;
@@ -51,6 +51,7 @@ mod number;
 mod rank;
 #[cfg(feature = "read")]
 mod read;
+mod version;
 
 pub use bucketed::{Bucket, Decades, Histogram, Linear, Logarithmic, NonFinite, Scale};
 pub use error::Error;

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::ops::{AddAssign, RangeInclusive};
 
+use crate::version::Version;
+
 /// One for zero, and one for each number of digits that a `u64` can have.
 const BUCKETS: usize = 21;
 
@@ -24,8 +26,9 @@ const POWERS_OF_TEN: [u64; BUCKETS - 1] = {
 /// assert_eq!(sizes.count(Magnitude::of(5_000)), 3);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MagnitudeHistogram {
+    version: Version,
     counts: [u64; BUCKETS],
 }
 
@@ -40,7 +43,7 @@ pub struct Magnitude {
 impl MagnitudeHistogram {
     /// An empty histogram.
     pub const fn new() -> Self {
-        Self { counts: [0; BUCKETS] }
+        Self { version: Version, counts: [0; BUCKETS] }
     }
 
     /// Counts `value` once.

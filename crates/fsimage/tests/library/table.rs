@@ -2,7 +2,9 @@ use std::fs;
 
 use fsimage::arrow_array::cast::AsArray;
 use fsimage::arrow_array::types::Int64Type;
-use fsimage::{BatchOptions, Batches, Context, Date, ExportOptions, Location, Namespace};
+use fsimage::{
+    BatchOptions, Batches, Context, Date, ExportOptions, Location, Namespace, TableSchema,
+};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
 use crate::{fixture, open, wide_image};
@@ -41,4 +43,27 @@ fn an_export_is_cut_into_files_that_hold_every_row() {
     }
     sizes.sort_unstable();
     assert!(sizes.into_iter().eq([0].into_iter().chain(0..12_000)));
+}
+
+#[test]
+fn every_column_of_an_export_of_version_1_is_still_written_the_same() {
+    let read = |bytes: Vec<u8>| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytes).unwrap();
+        let reader = ParquetRecordBatchReaderBuilder::try_new(file.reopen().unwrap()).unwrap();
+        assert_eq!(reader.schema().metadata()["howdah.fsimage.version"], "1");
+        reader.build().unwrap().next().unwrap().unwrap()
+    };
+    let image = open(fixture("export-v1/source.img")).unwrap();
+    for (schema, name) in [(TableSchema::Typed, "typed"), (TableSchema::Text, "text")] {
+        let folder = tempfile::tempdir().unwrap();
+        let options = ExportOptions::new("north", Date::constant(2026, 3, 1)).with_schema(schema);
+        let (table, context) = (Location::local(folder.path()), Context::new().with_threads(1));
+        let partition = fsimage::export(&image, &table, &options, &context).unwrap().partition;
+        let today = read(partition.join("part-00000-000.snappy.parquet").read(u64::MAX).unwrap());
+        let kept = read(fixture(&format!("export-v1/{name}.parquet")));
+        for (field, column) in kept.schema().fields().iter().zip(kept.columns()) {
+            assert_eq!(&today[field.name().as_str()], column, "{name}: {}", field.name());
+        }
+    }
 }

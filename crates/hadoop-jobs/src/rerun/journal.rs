@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use hadoop_io::lines::without_byte_order_mark;
 use howdah_core::{Existing, Location, OutputFile};
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +20,14 @@ pub(super) struct Journal {
     exists: bool,
 }
 
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 struct Saved {
     version: u32,
-    #[serde(default)]
     steps: Vec<SavedStep>,
 }
 
@@ -46,13 +51,15 @@ impl Journal {
     }
 
     pub(super) fn open(file: &Location, plan: &Plan) -> Result<Self> {
-        let saved: Saved = serde_json::from_slice(&file.read(MAX_FILE_SIZE)?).map_err(|cause| {
-            Error::bad_input(file, format!("not the state of a rerun: {cause}"))
-        })?;
-        if saved.version != VERSION {
-            let reason = format!("rerun state of version {} is not supported", saved.version);
+        let foreign = |cause| Error::bad_input(file, format!("not the state of a rerun: {cause}"));
+        let text = file.read(MAX_FILE_SIZE)?;
+        let json = without_byte_order_mark(&text);
+        let Versioned { version } = serde_json::from_slice(json).map_err(foreign)?;
+        if version != VERSION {
+            let reason = format!("rerun state of version {version} is not supported");
             return Err(Error::bad_input(file, reason));
         }
+        let saved: Saved = serde_json::from_slice(json).map_err(foreign)?;
         if !saved.outline().eq(Saved::new(plan).outline()) {
             return Err(Error::bad_input(file, "it is the state of another plan"));
         }
@@ -107,5 +114,37 @@ impl Saved {
 
     fn outline(&self) -> impl Iterator<Item = (&String, &Vec<String>)> {
         self.steps.iter().map(|step| (&step.job, &step.periods))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Graph, Start, parse_times};
+
+    const VERSION_1: &str = include_str!("../../tests/jobs/version-1.rerun.json");
+
+    fn open(text: &str) -> Result<Journal> {
+        let graph = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/jobs/webrequest.toml");
+        let (start, hour) = (Start::Source("upload".into()), parse_times("2026-03-01T10")?);
+        let plan = Graph::load(&Location::local(graph))?.plan(&[start], &[hour])?;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Journal::open(&Location::local(file.path()), &plan)
+    }
+
+    #[test]
+    fn a_journal_of_version_1_opens_however_an_editor_saved_it() {
+        let action = "0000001-270102175203517-oozie-root-C@11".parse().unwrap();
+        for text in [VERSION_1, &format!("\u{feff}\n{VERSION_1}\n").replace('\n', "\r\n")] {
+            let journal = open(text).unwrap();
+            assert!(journal.was_sent(0, &action) && !journal.was_sent(1, &action));
+        }
+    }
+
+    #[test]
+    fn a_later_version_is_named_whatever_its_shape() {
+        let error = open(r#"{"version": 2, "steps": {}}"#).unwrap_err();
+        assert!(error.to_string().contains("version 2 is not supported"), "{error}");
     }
 }

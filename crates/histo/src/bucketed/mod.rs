@@ -7,6 +7,7 @@ pub use linear::Linear;
 pub use relative::{Decades, Logarithmic};
 
 use crate::Error;
+use crate::version::Version;
 
 /// Counts of `f64`s in the buckets of a [`Scale`]. Memory grows with the buckets that are in use.
 ///
@@ -25,6 +26,7 @@ use crate::Error;
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Histogram<S> {
+    version: Version,
     scale: S,
     counts: Counts,
     non_finite: NonFinite,
@@ -65,7 +67,7 @@ pub struct NonFinite {
 impl<S: Scale> Histogram<S> {
     /// An empty histogram.
     pub fn new(scale: S) -> Self {
-        Self { scale, counts: Counts::new(), non_finite: NonFinite::default() }
+        Self { version: Version, scale, counts: Counts::new(), non_finite: NonFinite::default() }
     }
 
     /// Counts `value` once.

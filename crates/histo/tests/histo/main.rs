@@ -6,6 +6,8 @@ mod hive;
 #[cfg(feature = "read")]
 mod reading;
 mod scales;
+#[cfg(feature = "serde")]
+mod stored;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -3,6 +3,7 @@
 //! A SequenceFile has neither a trailer nor a checksum, so a [`Manifest`] beside the files lists
 //! them with their CRC32. The [`Subject`] is in each file's header, under that checksum.
 
+use hadoop_io::lines::without_byte_order_mark;
 use hadoop_io::sequence_file::{Header, Writable};
 use howdah_core::Location;
 use serde::{Deserialize, Serialize};
@@ -62,9 +63,10 @@ impl Manifest {
             version: u64,
         }
         let damaged = |cause| Error::bad_input(location, format!("cut short or damaged: {cause}"));
-        let json = location.read(MAX_MANIFEST)?;
-        match serde_json::from_slice(&json).map_err(damaged)? {
-            Versioned { version: VERSION } => serde_json::from_slice(&json).map_err(damaged),
+        let text = location.read(MAX_MANIFEST)?;
+        let json = without_byte_order_mark(&text);
+        match serde_json::from_slice(json).map_err(damaged)? {
+            Versioned { version: VERSION } => serde_json::from_slice(json).map_err(damaged),
             Versioned { version } => Err(Error::bad_input(
                 location,
                 format!("repair files of version {version} are not supported"),
