@@ -26,6 +26,7 @@
 //! ```
 
 mod console;
+mod dates;
 mod files;
 mod flags;
 #[cfg(feature = "thrift")]
@@ -38,6 +39,7 @@ mod session;
 mod spelling;
 mod stdout;
 
+pub use dates::{parse_date, parse_moment};
 pub use files::{OverwriteFlag, write_whole};
 pub use flags::parse_size;
 #[cfg(feature = "thrift")]

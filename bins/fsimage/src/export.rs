@@ -3,7 +3,7 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use fsimage::{CoreError, Date, Error, ExportOptions, TableSchema};
-use howdah_cli::{Outcome, Session, parse_size};
+use howdah_cli::{Outcome, Session, parse_date, parse_size};
 use report::{Table, Value};
 
 use crate::source;
@@ -26,8 +26,8 @@ pub(crate) struct Export {
     #[arg(long, value_name = "NAME")]
     cluster: String,
 
-    /// The date of the partition [default: today]
-    #[arg(long, value_name = "YYYY-MM-DD")]
+    /// The date of the partition, such as 2026-03-01 [default: today]
+    #[arg(long, value_name = "DATE", value_parser = parse_date)]
     odate: Option<Date>,
 
     /// Which columns

@@ -2,8 +2,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail};
 use fsimage::{Entry, Filter, Image, InodeType, NamePattern, StoragePolicy, Subtree, TimeZone};
-use howdah_cli::{Outcome, Session, parse_size};
-use jiff::civil::DateTime;
+use howdah_cli::{Outcome, Session, parse_moment, parse_size};
 use jiff::{Span, Timestamp, ZonedDateTime};
 
 use crate::list::Place;
@@ -148,21 +147,15 @@ fn parse_amount(text: &str) -> Result<RangeInclusive<u64>, String> {
 fn parse_age(text: &str) -> Result<RangeInclusive<i64>, String> {
     const DAY: i64 = 86_400_000;
     let age = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let days_ago = age
-        .parse::<u32>()
-        .ok()
-        .map(|days| Timestamp::now().as_millisecond() - i64::from(days) * DAY);
-    let moment = || {
-        let span_ago =
-            |_| ZonedDateTime::now().checked_sub(age.parse::<Span>()?).map(|time| time.timestamp());
-        let local = |_| TimeZone::system().to_timestamp(age.parse::<DateTime>()?);
-        age.parse::<Timestamp>()
-            .or_else(local)
-            .or_else(span_ago)
-            .ok()
-            .map(Timestamp::as_millisecond)
+    // 20260301 is a date, and no number of days.
+    let moment = parse_moment(age, &TimeZone::system()).map(Timestamp::as_millisecond);
+    let days = age.parse::<u32>().ok().filter(|_| moment.is_none());
+    let days_ago = days.map(|days| Timestamp::now().as_millisecond() - i64::from(days) * DAY);
+    let span_ago = || {
+        let time = ZonedDateTime::now().checked_sub(age.parse::<Span>().ok()?).ok()?;
+        Some(time.timestamp().as_millisecond())
     };
-    match (text.as_bytes().first(), days_ago.or_else(moment), days_ago) {
+    match (text.as_bytes().first(), moment.or(days_ago).or_else(span_ago), days_ago) {
         (Some(b'+'), Some(time), _) => Ok(i64::MIN..=time - 1),
         (Some(b'-'), Some(time), _) => Ok(time..=i64::MAX),
         (.., Some(time)) => Ok(time - DAY + 1..=time),

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
 use fsimage::{Date, Measure, SurveyOptions, TimeZone};
-use howdah_cli::parse_size;
+use howdah_cli::{parse_date, parse_size};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What is counted")]
@@ -71,13 +71,6 @@ impl SurveyFlags {
             .with_as_of(self.as_of)
             .with_time_zone(self.time_zone.unwrap_or_else(TimeZone::system))
     }
-}
-
-fn parse_date(text: &str) -> Result<Date, &'static str> {
-    let text = text.trim().replace(['/', '.'], "-");
-    let date = text.parse().or_else(|_| Date::strptime("%Y-%m-%d", &text)).ok();
-    let date = date.filter(|date: &Date| (1000..9000).contains(&date.year()));
-    date.ok_or("expected a date with the year first, such as 2026-03-01")
 }
 
 fn parse_zone(text: &str) -> Result<TimeZone, &'static str> {

@@ -5,7 +5,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use hadoop_io::conf::Configuration;
-use howdah_cli::{GatewayFlags, Session};
+use howdah_cli::{GatewayFlags, Session, parse_moment};
+use jiff::tz::TimeZone;
 use table_diff::{CellView, HBaseTable, KeyRange, Root};
 
 /// Both sides judge TTLs at one moment.
@@ -22,12 +23,12 @@ pub(crate) struct HBaseFlags {
     #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
     stoprow: Option<String>,
 
-    /// Only cells from this timestamp on
-    #[arg(long, value_name = "MILLIS")]
+    /// Only cells from this time on: milliseconds since 1970, or such as 2026-03-01T10:00, in UTC
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     starttime: Option<i64>,
 
-    /// Only cells before this timestamp
-    #[arg(long, value_name = "MILLIS")]
+    /// Only cells before this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     endtime: Option<i64>,
 
     /// Compare only the values of each column's versions
@@ -103,6 +104,13 @@ fn open_root(typed: Option<&str>, session: &Session) -> Result<Root> {
     })?)
 }
 
+/// A number is always a timestamp, as an application may set those as it likes.
+fn parse_time(text: &str) -> Result<i64, &'static str> {
+    let moment = || Some(parse_moment(text, &TimeZone::UTC)?.as_millisecond());
+    let millis = text.parse().ok().or_else(moment);
+    millis.ok_or("expected milliseconds since 1970, or a time such as 2026-03-01T10:00")
+}
+
 /// The bytes of a key that is written as in HBase's shell.
 fn unescape(key: Option<&str>) -> Result<Vec<u8>> {
     let mut parts = key.unwrap_or_default().split("\\x");
@@ -113,4 +121,14 @@ fn unescape(key: Option<&str>) -> Result<Vec<u8>> {
         bytes.extend_from_slice(&part.as_bytes()[2..]);
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_time_is_a_timestamp_or_a_date() {
+        for text in ["1772359200000", "2026-03-01T10", "2026/3/1 11:00+01:00"] {
+            assert_eq!(super::parse_time(text), Ok(1_772_359_200_000));
+        }
+    }
 }

@@ -31,6 +31,7 @@ fn find_applies_every_test() {
     assert_eq!(found("-policy cold -type f"), ["_SUCCESS", "february.parquet", "january.parquet"]);
     assert_eq!(found("-policy RS-3-2-1024k -type file"), ["large.bin", "small.bin"]);
     assert_eq!(found("-mtime +2024-01-01 -mtime +30 -mtime -50y"), ["report.csv"]);
+    assert_eq!(found("-mtime +20240101 -mtime -2023/11/1"), ["report.csv"]);
     assert_eq!(found("-atime +1971-01-01T00:00:00Z"), ["_SUCCESS"]);
     assert_eq!(found("/project/.snapshot/before/old/"), ["notes.txt", "old"]);
     assert_eq!(found("/warehouse/sales/report.csv"), ["report.csv"]);
@@ -179,7 +180,7 @@ fn verify_checks_the_side_file_however_it_was_saved() {
 #[test]
 fn a_partition_is_replaced_only_on_request() {
     let folder = folder_with(plain());
-    let export = "export image -o table --cluster a/b --odate 2026-03-01 --format json";
+    let export = "export image -o table --cluster a/b --odate 2026/3/1 --format json";
     let partition = folder.path().join("table/odate=2026-03-01/cluster=a%2Fb");
     assert_eq!(run_in(folder.path(), export, 0).rows()[0]["files"], 1);
     fs::write(partition.join("stale.parquet"), "").unwrap();

@@ -10,6 +10,7 @@ use howdah_cli::{Outcome, Session};
 use super::confirm::{Consent, RerunFlags};
 use super::rows::{self, describe};
 use super::servers::Servers;
+use super::times::parse_nominal_times;
 
 #[derive(clap::Args)]
 struct Targets {
@@ -23,7 +24,7 @@ struct Targets {
 
     /// Only the actions at these nominal times, such as 2026-03-01T10 or FIRST..LAST
     #[arg(long, value_name = "TIMES", value_delimiter = ',')]
-    #[arg(value_parser = hadoop_jobs::parse_times)]
+    #[arg(value_parser = parse_nominal_times)]
     date: Vec<RangeInclusive<Timestamp>>,
 
     /// Only these coordinators of a bundle

@@ -8,6 +8,7 @@ mod logs;
 mod rerun;
 mod rows;
 mod servers;
+mod times;
 
 use howdah_cli::{Outcome, Session};
 

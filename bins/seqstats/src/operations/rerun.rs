@@ -12,6 +12,7 @@ use report::Value;
 use super::confirm::{Consent, RerunFlags};
 use super::rows;
 use super::servers::OozieFlags;
+use super::times::parse_hours;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -189,11 +190,4 @@ fn print_runs(plan: &Plan, execution: &Execution<'_>, session: &Session) -> Resu
     };
     let columns = ["step", "job", "period", "result", "action", "status", "launched", "note"];
     Ok(rows::print(columns, execution.runs().map(row).collect(), session)?)
-}
-
-/// Takes every spelling of an hour that `check` does.
-fn parse_hours(text: &str) -> hadoop_jobs::Result<RangeInclusive<Timestamp>> {
-    let respelled =
-        |end: &str| end.parse().map_or(end.to_owned(), |it: seqstats::Hour| it.to_string());
-    hadoop_jobs::parse_times(&text.split("..").map(respelled).collect::<Vec<_>>().join(".."))
 }
