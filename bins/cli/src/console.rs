@@ -33,6 +33,11 @@ impl Console {
         console
     }
 
+    /// For errors only, with nothing before them.
+    pub(crate) fn install_bare() -> Arc<Self> {
+        Self::install("", LevelFilter::Error)
+    }
+
     pub(crate) fn clear(&self) {
         self.bar.finish_and_clear();
     }
@@ -112,7 +117,10 @@ impl Log for Console {
             _ => "",
         };
         let message = report::printable(&record.args().to_string());
-        let line = format!("{}: {label}{message}\n", self.program);
+        let line = match &*self.program {
+            "" => format!("{message}\n"),
+            program => format!("{program}: {label}{message}\n"),
+        };
         // With standard error gone there is nowhere left to complain.
         let _ = self.bar.suspend(|| io::stderr().write_all(line.as_bytes()));
     }

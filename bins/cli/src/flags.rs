@@ -5,8 +5,12 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use howdah_core::Context;
+use howdah_tasks::Assignment;
 use log::LevelFilter;
 use report::{Format, Metrics};
+
+/// A task's default for `--memory`, which fits in what YARN allows an executor beyond its heap.
+const TASK_MEMORY: u64 = 256 << 20;
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Common options")]
@@ -79,6 +83,9 @@ impl CommonFlags {
 
     pub(crate) fn context(&self) -> Context {
         let mut context = Context::new();
+        if let Some(assignment) = Assignment::of_this_process() {
+            context = context.with_threads(assignment.threads()).with_memory(TASK_MEMORY);
+        }
         if let Some(threads) = self.threads {
             context = context.with_threads(threads.get().into());
         }

@@ -6,13 +6,14 @@ use clap::{Arg, Command};
 use clap_complete::Shell;
 
 const NAME: &str = "generate";
+const SPARK_DRIVER: &str = "spark-driver";
 
 pub(crate) fn flag() -> Arg {
     Arg::new(NAME)
         .long(NAME)
         .value_name("WHAT")
-        .value_parser(["man", "bash", "zsh", "fish"])
-        .help("Print the man page, or the completions for a shell")
+        .value_parser(["man", "bash", "zsh", "fish", SPARK_DRIVER])
+        .help("Print the man page, the completions for a shell, or the driver for spark-submit")
         .help_heading("Common options")
 }
 
@@ -30,6 +31,7 @@ pub(crate) fn write(what: &str, mut command: Command, mut output: impl Write) ->
             let name = command.get_name().to_owned();
             clap_complete::generate(shell, &mut command, name, &mut text);
         }
+        Err(_) if what == SPARK_DRIVER => text.extend(howdah_tasks::Spark::DRIVER.bytes()),
         Err(_) => clap_mangen::Man::new(command).render(&mut text)?,
     }
     output.write_all(&text)

@@ -36,6 +36,7 @@ mod generate;
 mod plot;
 mod run;
 mod session;
+mod spark;
 mod spelling;
 mod stdout;
 
@@ -48,4 +49,5 @@ pub use gateway::GatewayFlags;
 pub use plot::{PlotFlags, Plots};
 pub use run::{Outcome, Tool, main};
 pub use session::Session;
+pub use spark::SparkFlags;
 pub use stdout::Stdout;

@@ -9,6 +9,7 @@ use anyhow::anyhow;
 use clap::error::ErrorKind;
 use clap::{Args, FromArgMatches};
 use howdah_core::CancelToken;
+use howdah_tasks::Assignment;
 use report::Format;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag::{register, register_conditional_shutdown};
@@ -76,7 +77,11 @@ pub fn main<T: Tool>() -> ExitCode {
         command.error(ErrorKind::InvalidValue, reason).exit();
     }
 
-    let console = Console::install(command.get_name(), flags.log_level());
+    // A task prints only its error, which the command that started it repeats under its own name.
+    let console = match Assignment::of_this_process() {
+        Some(_) => Console::install_bare(),
+        None => Console::install(command.get_name(), flags.log_level()),
+    };
     let context =
         flags.context().with_progress(console.clone()).with_cancel_token(on_interrupt::<T>());
     let session = Session::new(context, &flags, console.clone());

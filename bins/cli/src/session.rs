@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hadoop_io::Locator;
 use hadoop_io::http::Trust;
 use howdah_core::{Context, Location};
+use howdah_tasks::Assignment;
 use report::{Format, Metrics, Table};
 
 use crate::Stdout;
@@ -21,6 +22,7 @@ pub struct Session {
     locator: Locator,
     console: Arc<Console>,
     trust: Trust,
+    pub(crate) assignment: Option<Assignment>,
 }
 
 impl Session {
@@ -36,6 +38,7 @@ impl Session {
                 .as_ref()
                 .filter(|it| !it.is_empty())
                 .map_or_else(Trust::system, Trust::file),
+            assignment: Assignment::of_this_process(),
         }
     }
 

@@ -1,8 +1,9 @@
 use std::ffi::OsString;
+use std::slice;
 
 use ::report::{Format, Table};
 use anyhow::Result;
-use howdah_cli::{GatewayFlags, Outcome, Session};
+use howdah_cli::{GatewayFlags, Outcome, Session, SparkFlags};
 use mob_ref::{
     Counter, Escaped, Existing, FileScanner, OutputDir, ReportOptions, Root, Scanner, TableName,
     ThriftScanner, scan_snapshot,
@@ -44,6 +45,9 @@ pub(crate) struct Report {
 
     #[command(flatten)]
     gateway: GatewayFlags,
+
+    #[command(flatten)]
+    spark: SparkFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -56,9 +60,16 @@ impl Report {
     pub(crate) fn run(self, session: &Session) -> Result<Outcome> {
         let root = self.root.open(session)?;
         let scanner = self.scanner(&root, session)?;
+        let context = session.context();
+        if let Some(task) = session.task()? {
+            return session.hand_in(mob_ref::report_task(task, &root, &*scanner, context)?);
+        }
         let output = OutputDir::create(&session.locate(&self.outdir)?, Existing::Refuse)?;
         let options = ReportOptions::new(self.family.clone());
-        let report = mob_ref::report(&root, &*scanner, &options, session.context())?;
+        let report = match self.spark.dispatcher(None, slice::from_ref(root.location()), session)? {
+            None => mob_ref::report(&root, &*scanner, &options, context)?,
+            Some(spark) => mob_ref::report_on(&spark, &root, &*scanner, &options, context)?,
+        };
         report.write(&output)?;
         output.commit()?;
 

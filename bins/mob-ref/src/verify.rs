@@ -1,9 +1,10 @@
 use std::ffi::OsString;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::slice;
 
 use ::report::{Format, RowWriter, printable};
 use anyhow::{Result, bail};
-use howdah_cli::{Outcome, Session};
+use howdah_cli::{Outcome, Session, SparkFlags};
 use mob_ref::{
     Escaped, Existing, Finding, Origin, OutputFile, RowKeys, Verdict, Verification, VerifyOptions,
 };
@@ -37,25 +38,36 @@ pub(crate) struct Verify {
     /// Write the rows that fail or come back wrong to this new file, one Base64 key a line
     #[arg(long, value_name = "FILE")]
     unreadable_rows: Option<OsString>,
+
+    #[command(flatten)]
+    spark: SparkFlags,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   mob-ref verify --root hdfs://namenode:8020/hbase
   mob-ref verify media:photos m --deep --unreadable-rows rows.txt
+  mob-ref verify media:photos --deep --spark yarn
   mob-ref verify --root /backup/hbase --snapshot nightly --format json";
 
 impl Verify {
     pub(crate) fn run(self, session: &Session) -> Result<Outcome> {
-        let root = self.root.open(session)?;
+        let (root, context) = (self.root.open(session)?, session.context());
+        if let Some(task) = session.task()? {
+            return session.hand_in(mob_ref::verify_task(task, &root, context)?);
+        }
         let rows_file = self
             .unreadable_rows
             .map(|path| OutputFile::create(&session.locate(path)?, Existing::Refuse));
         let rows_file = rows_file.transpose()?;
         let options =
             VerifyOptions::new().with_snapshot(self.snapshot.clone()).with_deep(self.deep);
+        let selection = self.selection.into_selection();
         let verification =
-            mob_ref::verify(&root, &self.selection.into_selection(), &options, session.context())?;
+            match self.spark.dispatcher(None, slice::from_ref(root.location()), session)? {
+                None => mob_ref::verify(&root, &selection, &options, context)?,
+                Some(spark) => mob_ref::verify_on(&spark, &root, &selection, &options, context)?,
+            };
 
         let printed = match session.format() {
             Format::Table => print_problems(&verification, session.stdout()?),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use anyhow::bail;
-use howdah_cli::{Outcome, Session};
+use howdah_cli::{Outcome, Session, SparkFlags};
 use seqstats::{
     CoreError, CounterStats, Existing, Hour, HourlyColumns, Location, Partition, StatsOutput,
 };
@@ -18,6 +18,7 @@ Examples:
   seqstats compute webrequest_text/hourly/2015/09/29/07 -o hdfs:///stats
   seqstats compute part-*.txt.gz --hourly --format csv
   seqstats compute hour.parquet --histogram
+  seqstats compute hdfs:///logs/2026/03/01/10 --spark yarn
   seqstats compute events.jsonl --host-field device --sequence-field n --time-field sent_at
 
 Exit codes: 0 if every record is there once; 1 if records are missing, repeated, unnumbered or
@@ -59,17 +60,26 @@ pub(crate) struct Compute {
 
     #[command(flatten)]
     fields: Fields,
+
+    #[command(flatten)]
+    spark: SparkFlags,
 }
 
 impl Compute {
     pub(crate) fn run(self, session: &Session) -> anyhow::Result<Outcome> {
-        let inputs = locate_all(&self.paths, session)?;
+        let context = session.context();
+        if let Some(task) = session.task()? {
+            return session.hand_in(seqstats::compute_task(task, context)?);
+        }
+        let (inputs, options) = (locate_all(&self.paths, session)?, self.fields.options());
         let output = self.output.as_ref().map(|table| self.start(&session.locate(table)?, &inputs));
-        let output = output.transpose()?;
-        let tally = seqstats::read(&inputs, &self.fields.options(), session.context())?;
-        let report = match output {
-            Some(output) => output.save(&tally, session.context())?,
-            None => tally.report(session.context())?,
+        let report = match (output.transpose()?, self.spark.dispatcher(None, &inputs, session)?) {
+            (None, None) => seqstats::compute(&inputs, &options, context)?,
+            (None, Some(spark)) => seqstats::compute_on(&spark, &inputs, &options, context)?,
+            (Some(output), None) => {
+                output.save(&seqstats::read(&inputs, &options, context)?, context)?
+            }
+            (Some(output), Some(spark)) => output.save_on(&spark, &inputs, &options, context)?,
         };
         let rows = report.counters.iter().map(CounterStats::runbook);
         let table = match self {

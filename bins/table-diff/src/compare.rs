@@ -3,18 +3,18 @@
 use std::cmp::Reverse;
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
-use howdah_cli::{Outcome, Session};
+use howdah_cli::{Outcome, Session, SparkFlags};
 use report::{Format, Table, printable};
 use table_diff::{
-    CONFLICTS_FILE, DIFFERENCES_FILE, Location, RepairOptions, RepairSummary, Side, Summary,
-    Traffic, write_repair,
+    CONFLICTS_FILE, DIFFERENCES_FILE, Error, Location, RepairOptions, RepairSummary, Side, Summary,
+    Traffic, repair_task, write_repair, write_repair_on,
 };
 
 use crate::hbase::HBaseFlags;
 use crate::scope::ScopeFlags;
-use crate::tables::{Opened, SshFlags};
+use crate::tables::{self, Opened, SshFlags};
 
 /// How many lines each histogram may have.
 const MOST_LINES: usize = 20;
@@ -52,7 +52,7 @@ pub(crate) struct Compare {
     cmpmeta: Option<bool>,
 
     /// Stop at the first difference
-    #[arg(long, alias = "first-exit")]
+    #[arg(long, alias = "first-exit", conflicts_with = "spark")]
     first_exit: bool,
 
     #[command(flatten)]
@@ -63,6 +63,9 @@ pub(crate) struct Compare {
 
     #[command(flatten)]
     hbase: HBaseFlags,
+
+    #[command(flatten)]
+    spark: SparkFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -74,18 +77,49 @@ enum SideName {
 impl Compare {
     pub(crate) fn run(self, session: &Session) -> Result<Outcome> {
         let (options, context) = (self.options()?, session.context());
+        if self.spark.is_given() {
+            return self.run_on_spark(&options, session);
+        }
         let [src, dst] =
             [&self.src, &self.dst].map(|it| Opened::open(it, &self.ssh, &self.hbase, session));
         let (mut sides, outdir) = ([src?, dst?], session.locate(&self.outdir)?);
         let [src, dst] = sides.each_mut().map(Opened::source);
         let written = write_repair(src, dst, &outdir, &options, context)?;
-        let metrics = || crate::metrics::of(&written, [&self.src, &self.dst]);
-        session.print_either(&counts(&written, &sides), metrics)?;
+        self.tell(&written, &sides, &outdir, session)
+    }
+
+    fn run_on_spark(&self, options: &RepairOptions, session: &Session) -> Result<Outcome> {
+        let (typed, context) = ([&self.src, &self.dst], session.context());
+        let open = |side: Side| tables::open(typed[side as usize], &self.hbase, session);
+        if let Some(task) = session.task()? {
+            let open = |side| open(side).map_err(|error| Error::Other(format!("{error:#}").into()));
+            return session.hand_in(repair_task(task, open, context)?);
+        }
+        typed.into_iter().try_for_each(|typed| tables::require_at_hand(typed, session))?;
+        let (sides, outdir) = ([open(Side::Src)?, open(Side::Dst)?], session.locate(&self.outdir)?);
+        let inputs: Vec<_> =
+            sides.iter().filter_map(|side| tables::files_of(&**side, session)).collect();
+        let spark = self.spark.dispatcher(Some(&outdir), &inputs, session)?;
+        let spark = spark.context("Spark's master is not named")?;
+        let written = write_repair_on(&spark, &*sides[0], &*sides[1], &outdir, options, context)?;
+        drop(spark);
+        self.tell(&written, &sides.map(Opened::Table), &outdir, session)
+    }
+
+    fn tell(
+        &self,
+        written: &RepairSummary,
+        sides: &[Opened; 2],
+        outdir: &Location,
+        session: &Session,
+    ) -> Result<Outcome> {
+        let metrics = || crate::metrics::of(written, [&self.src, &self.dst]);
+        session.print_either(&counts(written, sides), metrics)?;
         let has_digest = sides.iter().any(|side| matches!(side, Opened::Digest(_)));
         if session.format() == Format::Table && written.comparison.changed > 0 && !has_digest {
             print_histograms(&written.comparison, session)?;
         }
-        self.explain(&written, &outdir, has_digest);
+        self.explain(written, outdir, has_digest);
         Ok(Outcome::found_if(!written.comparison.is_equal()))
     }
 

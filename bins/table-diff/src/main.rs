@@ -36,6 +36,9 @@ Examples:
   Compare two snapshots of HBase tables:
     table-diff -src hbase+snapshot://orders-1 -dst hbase+snapshot://replica-1 -outdir out
 
+  Spread the work over a cluster:
+    table-diff -src hdfs:///orders -dst hdfs:///replica -outdir hdfs:///out --spark yarn
+
 Flags take one dash or two. Exit code 0: equal; 1: different; 2: could not finish.";
 
 /// Compares two tables of JSON documents, Parquet or HBase, and writes the operations that mend them

@@ -88,6 +88,23 @@ pub(crate) fn locate(typed: &OsStr, session: &Session) -> Result<Location> {
     }
 }
 
+/// Refuses what Spark's tasks cannot read.
+pub(crate) fn require_at_hand(typed: &OsStr, session: &Session) -> Result<()> {
+    let text = typed.display();
+    match scheme(typed).as_deref() {
+        Some("ssh") => bail!("{text}: a table behind ssh:// cannot be compared on Spark"),
+        _ if is_digest(typed, session)? => bail!("{text}: a digest cannot be compared on Spark"),
+        _ => Ok(()),
+    }
+}
+
+/// Where an open table's files are, unless a gateway serves it.
+pub(crate) fn files_of(table: &dyn Table, session: &Session) -> Option<Location> {
+    let name = table.name();
+    let files = if is_hbase(name.as_ref()) { name.split_once("?root=")?.1 } else { &name };
+    session.locate(files).ok()
+}
+
 pub(crate) fn is_hbase(typed: &OsStr) -> bool {
     scheme(typed).is_some_and(|scheme| scheme.starts_with("hbase"))
 }

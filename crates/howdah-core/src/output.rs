@@ -130,6 +130,20 @@ impl OutputDir {
         file.close()
     }
 
+    /// Takes in a finished file from elsewhere: by a rename if its storage can, and else as a copy.
+    pub fn adopt_file(&self, relative: impl AsRef<Path>, file: &Location) -> Result<()> {
+        let (storage, place) = (file.storage(), self.staging.temporary.join(&relative));
+        if storage.uri_prefix() == place.storage().uri_prefix()
+            && storage.rename(file.path(), place.path()).is_ok()
+        {
+            return Ok(());
+        }
+        let (input, mut copy) = (file.open()?, self.create_file(relative)?);
+        let mut reader = io::BufReader::with_capacity(1 << 20, input.reader(0..input.size())?);
+        io::copy(&mut reader, &mut copy).map_err(copy.target.failed_to("write"))?;
+        copy.close()
+    }
+
     /// Gives the directory its name. Readers see the old content or the new, never a mix.
     ///
     /// Storage that cannot swap two directories, such as HDFS, has nothing under the name for the

@@ -11,6 +11,9 @@ pub enum Error {
     /// A table, snapshot or gateway could not be read.
     #[error(transparent)]
     HBase(hbase_io::Error),
+    /// Tasks on other machines could not be run, or their results not be read.
+    #[error(transparent)]
+    Tasks(howdah_core::Error),
     /// The request cannot be met as it stands, such as a table that is not the snapshot's.
     #[error("{0}")]
     BadRequest(String),
@@ -20,6 +23,15 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn of_tasks(error: impl Into<Self>) -> Self {
+        match error.into() {
+            Self::Core(cause) if !matches!(cause, howdah_core::Error::Cancelled) => {
+                Self::Tasks(cause)
+            }
+            other => other,
+        }
+    }
+
     /// Whether the caller's cancel token ended the job.
     pub fn is_cancelled(&self) -> bool {
         matches!(self, Self::Core(howdah_core::Error::Cancelled))

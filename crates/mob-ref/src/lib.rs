@@ -6,6 +6,7 @@
 //! |---|---|
 //! | learn which values cannot be read, and how to mend that | [`verify`] |
 //! | get the report and counters of HBase's MobRefReporter | [`report`], or [`ReportJob`] in steps |
+//! | do either on Spark | [`verify_on`] and [`verify_task`]; [`report_on`] and [`report_task`] |
 //! | list the MOB files that nothing needs | [`orphans`] |
 //!
 //! All three take a [`Root`], which with the `hdfs` feature can be in HDFS. [`report`] takes its
@@ -34,6 +35,7 @@ mod orphans;
 mod report;
 mod row_keys;
 mod selection;
+mod sent;
 mod tally;
 mod verify;
 
@@ -53,11 +55,15 @@ pub use howdah_core::{
     CancelToken, Context, Error as CoreError, Existing, Location, OutputDir, OutputFile, Progress,
     Unit,
 };
+pub use howdah_tasks as tasks;
 pub use orphans::{Orphan, OrphanOptions, orphans};
 pub use report::{
     Counter, PartialReport, Report, ReportJob, ReportOptions, ReportedFile, Status, report,
+    report_on, report_task,
 };
 pub use row_keys::RowKeys;
 pub use selection::Selection;
 pub use tally::Sizes;
-pub use verify::{Finding, Verdict, Verification, VerifyOptions, scan_snapshot, verify};
+pub use verify::{
+    Finding, Verdict, Verification, VerifyOptions, scan_snapshot, verify, verify_on, verify_task,
+};

@@ -194,8 +194,20 @@ impl<'a, N, F: FnMut(&[u8], &[u8]) -> Result<(N, Keep<'a>)>> Collector<'a, N, F>
 
     fn spill(&mut self, spiller: &Spiller) -> Result<()> {
         self.held = 0;
-        let lists = self.tally.files.iter_mut().map(|file| &mut file.kept);
-        spiller.spill(lists.chain([&mut self.tally.unreadable]))
+        spiller.spill(self.tally.lists())
+    }
+}
+
+impl<N> FileTally<N> {
+    /// What files are sorted by.
+    pub(crate) fn key(&self) -> (&[u8], &[u8]) {
+        (&self.file, &self.owner)
+    }
+}
+
+impl<N> Tally<N> {
+    pub(crate) fn lists(&mut self) -> impl Iterator<Item = &mut RowKeys> {
+        self.files.iter_mut().map(|file| &mut file.kept).chain([&mut self.unreadable])
     }
 }
 
@@ -209,9 +221,9 @@ impl<N: Ord + Copy> Tally<N> {
             files.extend(tally.files);
             unreadable.append(tally.unreadable);
         }
-        files.sort_by(|left, right| (&left.file, &left.owner).cmp(&(&right.file, &right.owner)));
+        files.sort_by(|left, right| left.key().cmp(&right.key()));
         files.dedup_by(|later, earlier| {
-            let is_same = (&later.file, &later.owner) == (&earlier.file, &earlier.owner);
+            let is_same = later.key() == earlier.key();
             if is_same {
                 earlier.note = earlier.note.max(later.note);
                 earlier.rows += later.rows;

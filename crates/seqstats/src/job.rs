@@ -19,21 +19,35 @@ pub fn compute(inputs: &[Location], options: &ComputeOptions, context: &Context)
 /// The first half of [`compute`]: all records of `inputs` in one [`Tally`], for its gaps or to add more.
 pub fn read(inputs: &[Location], options: &ComputeOptions, context: &Context) -> Result<Tally> {
     let splits = plan(inputs, options, context)?;
+    let tally = read_splits(&splits, options, context)?;
+    tally.refuse_foreign_files()?;
+    require_records(tally.counters().next().is_some(), &splits)?;
+    Ok(tally)
+}
+
+pub(crate) fn read_splits(
+    splits: &[Split],
+    options: &ComputeOptions,
+    context: &Context,
+) -> Result<Tally> {
     context.begin("reading", Some(splits.iter().map(Split::size).sum()), Unit::Bytes);
-    let context = &memory::limit_threads(context, SplitReader::footprint(&splits, options)?);
+    let context = &memory::limit_threads(context, SplitReader::footprint(splits, options)?);
     let workers = context.threads().min(splits.len());
     let new_worker = || (SplitReader::new(options), Tally::one_of(workers, options, context));
     let workers = context
-        .fold(&splits, new_worker, |(reader, tally), split| reader.read(split, tally, context))?;
+        .fold(splits, new_worker, |(reader, tally), split| reader.read(split, tally, context))?;
 
     let mut total = Tally::new(options, context);
     workers.into_iter().try_for_each(|(_, tally)| total.merge(tally))?;
-    total.refuse_foreign_files()?;
+    Ok(total)
+}
+
+pub(crate) fn require_records(has_records: bool, splits: &[Split]) -> Result<()> {
     match splits.first() {
-        Some(split) if total.counters().next().is_none() => {
+        Some(split) if !has_records => {
             Err(CoreError::bad_input(split.file(), "the file has no records").into())
         }
-        _ => Ok(total),
+        _ => Ok(()),
     }
 }
 

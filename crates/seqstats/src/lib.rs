@@ -63,6 +63,7 @@
 //!
 //! # Spread the work over machines
 //!
+//! [`compute_on`] runs on Spark, or on any other [`tasks::Executor`]. For a scheme of your own,
 //! [`plan`] gives [`Split`]s, which serialise with serde. [`work`] turns one into a [`Tally`],
 //! which travels by [`Tally::write_to`]. The report is the same in whatever order they merge.
 //!
@@ -94,6 +95,7 @@ mod record;
 mod report;
 mod runbook;
 mod split;
+mod spread;
 #[cfg(feature = "parquet")]
 mod status;
 #[cfg(feature = "parquet")]
@@ -113,6 +115,7 @@ pub use hour::Hour;
 pub use howdah_core::{
     CancelToken, Context, Error as CoreError, Existing, Location, Progress, Unit,
 };
+pub use howdah_tasks as tasks;
 pub use job::{compute, plan, read, work};
 pub use layout::{Archive, Partition};
 pub use options::ComputeOptions;
@@ -120,6 +123,7 @@ pub use record::{Counter, Record, Time};
 pub use report::{CounterStats, Doubt, Flaw, Gap, Report, Run, UnreadableLine, Verdict};
 pub use runbook::{HourlyColumns, RunbookColumns};
 pub use split::Split;
+pub use spread::{compute_on, compute_task};
 #[cfg(feature = "parquet")]
 pub use status::{HourStatus, RawState, StatusOptions, status};
 #[cfg(feature = "parquet")]

@@ -20,7 +20,9 @@ pub struct Record<'a> {
 }
 
 /// Who numbers records: a host, or one process on a host. It displays as `host` or `host/process`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Counter {
     /// The host, unless the records name none.
     pub host: Option<String>,
@@ -29,7 +31,9 @@ pub struct Counter {
 }
 
 /// A whole second after the start of 1970 and before 2106. It displays in ISO 8601, in UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Time(NonZero<u32>);
 
 impl<'a> Record<'a> {

@@ -19,7 +19,7 @@ pub struct Report {
 }
 
 /// The exact counts for one counter.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct CounterStats {
     /// Whose records these are.
@@ -49,7 +49,7 @@ pub struct CounterStats {
 }
 
 /// The records of a counter from one restart to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Run {
     /// The lowest number.
@@ -65,7 +65,7 @@ pub struct Run {
 }
 
 /// Consecutive numbers that a run lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Gap {
     /// The first missing number.
@@ -79,7 +79,7 @@ pub struct Gap {
 }
 
 /// Why the records of a counter fit more than one story.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Doubt {
     /// The records name no host, so they may come from several.

@@ -17,7 +17,7 @@ pub struct Split {
     file: String,
     pub(crate) range: Range<u64>,
     #[serde(skip)]
-    found: Option<DataFile>,
+    pub(crate) found: Option<DataFile>,
 }
 
 impl Split {

@@ -12,8 +12,10 @@ use crate::hbase::cells::Filler;
 use crate::hbase::record::{RowRecord, has_cells};
 use crate::hbase::{CellLayout, CellView};
 use crate::repair::is_ours;
-use crate::table::Encoding;
-use crate::{Batch, Error, FileTable, Metadata, Operation, Repair, Result, Scan, Split, Table};
+use crate::table::{Content, Encoding};
+use crate::{
+    Batch, Error, FileTable, Metadata, Operation, PartFile, Repair, Result, Scan, Split, Table,
+};
 
 const SPLIT_SIZE: u64 = 16 << 20;
 const BATCH_SIZE: usize = 256 << 10;
@@ -75,6 +77,11 @@ impl ExportedTable {
         Ok(Self { name, files, view: has_cells.then(CellView::default) })
     }
 
+    /// One file of a table that was checked as a whole.
+    pub(crate) fn of_file(file: DataFile, view: Option<CellView>) -> Self {
+        Self { name: file.location.to_string(), files: vec![file], view }
+    }
+
     /// Looks only at these cells, if it has cells.
     #[must_use]
     pub fn with_view(self, view: CellView) -> Self {
@@ -106,6 +113,11 @@ impl Table for ExportedTable {
     fn metadata(&self) -> Result<Option<Metadata>> {
         let layout = self.view.clone().map(|view| CellLayout { view, ..CellLayout::default() });
         Ok(layout.map(|layout| Metadata::new("HBase export").with_cells(layout)))
+    }
+
+    fn file_of(&self, part: usize) -> Option<PartFile> {
+        let file = self.files.get(part)?;
+        Some(PartFile::new(&file.location, file.size, Content::Records(self.view.clone())))
     }
 }
 

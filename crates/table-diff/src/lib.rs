@@ -10,6 +10,7 @@
 //! | count the differences | [`compare`] |
 //! | see each of them | [`for_each_difference`] |
 //! | write repair files | [`write_repair`] |
+//! | do that on Spark | [`write_repair_on`], [`repair_task`] |
 //! | compare across a slow link | [`Link`] to [`serve`], perhaps at an [`SshAddress`] |
 //! | compare where there is no link | [`write_digest`], [`Digest`] |
 //! | read or apply them | [`Repair`], [`import_table`], `import_cells` |
@@ -76,12 +77,13 @@ pub use hbase_io::{
 pub use hbase_io::{Error as HBaseError, KeyRange, Root, TableName};
 pub use histo::ExactHistogram;
 pub use howdah_core::{CancelToken, Context, Error as CoreError, Location, Progress, Unit};
+pub use howdah_tasks as tasks;
 pub use import::{ImportOptions, ImportSummary, import_table};
 pub use link::{Link, SshAddress, Traffic, serve};
 pub use repair::{
     CONFLICTS_FILE, DIFFERENCES_FILE, Operation, Repair, RepairOptions, RepairSummary,
-    export_table, write_repair,
+    export_table, repair_task, write_repair, write_repair_on,
 };
 pub use row::{Fields, Items, NumberType, Row, Value};
 pub use source::Source;
-pub use table::{Batch, MemoryTable, Metadata, MetadataDifference, Scan, Split, Table};
+pub use table::{Batch, MemoryTable, Metadata, MetadataDifference, PartFile, Scan, Split, Table};

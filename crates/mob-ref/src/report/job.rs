@@ -43,9 +43,9 @@ pub struct ReportJob<'a> {
     root: &'a Root,
     scanner: &'a dyn Scanner,
     family: String,
-    scan: Scan,
+    pub(super) scan: Scan,
     first_look: StatusLookup,
-    spiller: Spiller,
+    pub(super) spiller: Spiller,
     context: &'a Context,
 }
 
@@ -111,6 +111,12 @@ impl<'a> ReportJob<'a> {
         if let Some(rows) = KeyRange::first_misfit(tallies.iter().map(|tally| &tally.range)) {
             return Err(Error::BadRequest(format!("the partial reports lack or repeat {rows}")));
         }
+        self.settle(&mut tallies)?;
+        Ok(Report::new(Tally::join(tallies)))
+    }
+
+    /// Checks each problem a second time.
+    pub(super) fn settle(&self, tallies: &mut [Tally<Status>]) -> Result<()> {
         let mut doubtful: Vec<_> = tallies.iter_mut().collect();
         for rereads_left in (0..=MOST_REREADS).rev() {
             let look = StatusLookup::new(self.root, &self.scanner.schema().name, &self.family);
@@ -123,18 +129,20 @@ impl<'a> ReportJob<'a> {
             })?;
             doubtful = reread.into_iter().flatten().collect();
         }
-        Ok(Report::new(Tally::join(tallies)))
+        Ok(())
     }
 
     pub(super) fn run(&self) -> Result<Report> {
-        let splits = self.plan()?;
+        self.finish(PartialReport(self.scan_all(&self.plan()?)?))
+    }
+
+    pub(super) fn scan_all(&self, splits: &[KeyRange]) -> Result<Vec<Tally<Status>>> {
         self.context.begin("scanning key ranges", Some(splits.len() as u64), Unit::Items);
-        let tallies = self.context.map(&splits, |split| {
+        self.context.map(splits, |split| {
             let tally = self.tally(split, &self.first_look)?;
             self.context.advance(1)?;
-            Ok::<_, Error>(tally)
-        })?;
-        self.finish(PartialReport(tallies))
+            Ok(tally)
+        })
     }
 
     fn tally(&self, range: &KeyRange, look: &StatusLookup) -> Result<Tally<Status>> {

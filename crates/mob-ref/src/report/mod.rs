@@ -1,6 +1,7 @@
 //! The report and counters of HBase's MobRefReporter.
 
 mod job;
+mod spread;
 mod status;
 
 use std::io::{BufWriter, Write};
@@ -14,6 +15,7 @@ use crate::row_keys::KeyEncoder;
 use crate::tally::Tally;
 use crate::{Result, RowKeys, Sizes};
 pub use job::{PartialReport, ReportJob, ReportOptions};
+pub use spread::{report_on, report_task};
 pub use status::Status;
 
 const REPORT_FILE: &str = "part-r-00000";

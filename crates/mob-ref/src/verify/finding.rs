@@ -39,7 +39,9 @@ pub struct Finding {
 }
 
 /// Whether a MOB file's values can be read, and will stay so. It displays in plain words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Verdict {
     /// A region server finds it, and something keeps the cleaner from it.
     Fine,

@@ -11,6 +11,7 @@ use crate::listing::{Listings, file_name};
 use crate::tally::FileTally;
 use crate::{Result, RowKeys, Verdict};
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Judgement {
     pub(super) verdict: Verdict,
     pub(super) reason: String,

@@ -6,6 +6,7 @@ mod finding;
 mod judge;
 mod keepers;
 mod mend;
+mod spread;
 
 use std::time::SystemTime;
 
@@ -15,12 +16,13 @@ use howdah_core::Context;
 use crate::row_keys::Spiller;
 use crate::selection::list_tables;
 use crate::{Error, Result, RowKeys, Selection};
-use family::FamilyCheck;
+use family::{FamilyCheck, Here, Workers};
 pub use finding::{Finding, Verdict, Verification};
 use keepers::Keepers;
+pub use spread::{verify_on, verify_task};
 
 /// How [`verify`] checks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct VerifyOptions {
     snapshot: Option<String>,
     is_deep: bool,
@@ -68,24 +70,7 @@ pub fn verify(
     options: &VerifyOptions,
     context: &Context,
 ) -> Result<Verification> {
-    let (keepers, spiller) = (Keepers::new(root), Spiller::new(context));
-    let run = Run { root, selection, options, keepers, spiller, context };
-    let mut verification = Verification::default();
-    match (&options.snapshot, selection.table()) {
-        (Some(name), table) => run.check(&scan_snapshot(root, name, table)?, &mut verification)?,
-        (None, Some(table)) => run.check(&FileScanner::table(root, table)?, &mut verification)?,
-        (None, None) => {
-            for table in list_tables(root)? {
-                match FileScanner::table(root, &table) {
-                    Ok(scanner) => run.check(&scanner, &mut verification)?,
-                    Err(error) => {
-                        verification.findings.push(unchecked(&table, "", error.to_string()))
-                    }
-                }
-            }
-        }
-    }
-    Ok(verification)
+    Run::new(root, options, context).check_all(selection, &Here)
 }
 
 /// A scanner for the snapshot called `name`, which must be of `table` if that is given.
@@ -101,26 +86,58 @@ pub fn scan_snapshot(root: &Root, name: &str, table: Option<&TableName>) -> Resu
 
 struct Run<'a> {
     root: &'a Root,
-    selection: &'a Selection,
     options: &'a VerifyOptions,
     keepers: Keepers,
     spiller: Spiller,
     context: &'a Context,
 }
 
-impl Run<'_> {
-    fn check(&self, scanner: &FileScanner, verification: &mut Verification) -> Result<()> {
+impl<'a> Run<'a> {
+    fn new(root: &'a Root, options: &'a VerifyOptions, context: &'a Context) -> Self {
+        Self { root, options, keepers: Keepers::new(root), spiller: Spiller::new(context), context }
+    }
+
+    fn check_all(&self, selection: &Selection, workers: &dyn Workers) -> Result<Verification> {
+        let mut verification = Verification::default();
+        let check =
+            |scanner, verification: &mut _| self.check(&scanner, selection, workers, verification);
+        match (&self.options.snapshot, selection.table()) {
+            (Some(name), table) => {
+                check(scan_snapshot(self.root, name, table)?, &mut verification)?
+            }
+            (None, Some(table)) => check(FileScanner::table(self.root, table)?, &mut verification)?,
+            (None, None) => {
+                for table in list_tables(self.root)? {
+                    match FileScanner::table(self.root, &table) {
+                        Ok(scanner) => check(scanner, &mut verification)?,
+                        Err(error) => {
+                            verification.findings.push(unchecked(&table, "", error.to_string()))
+                        }
+                    }
+                }
+            }
+        }
+        Ok(verification)
+    }
+
+    fn check(
+        &self,
+        scanner: &FileScanner,
+        selection: &Selection,
+        workers: &dyn Workers,
+        verification: &mut Verification,
+    ) -> Result<()> {
         let (schema, mut unreadable) = (scanner.schema(), Vec::new());
-        self.selection.family().map(|name| schema.family(name)).transpose()?;
-        for family in
-            schema.families.iter().filter(|family| self.selection.has_family(&family.name))
-        {
-            match FamilyCheck::new(self, scanner, family).run() {
+        selection.family().map(|name| schema.family(name)).transpose()?;
+        for family in schema.families.iter().filter(|family| selection.has_family(&family.name)) {
+            match FamilyCheck::new(self, scanner, family).run(workers) {
                 Ok((findings, rows)) => {
                     verification.findings.extend(findings);
                     unreadable.push(rows);
                 }
-                Err(error) if error.is_cancelled() => return Err(error),
+                Err(error) if error.is_cancelled() || matches!(error, Error::Tasks(_)) => {
+                    return Err(error);
+                }
                 Err(error) => verification.findings.push(unchecked(
                     &schema.name,
                     &family.name,

@@ -5,4 +5,5 @@
 mod orphans;
 mod report;
 mod sandbox;
+mod spread;
 mod verify;

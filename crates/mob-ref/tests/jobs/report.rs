@@ -31,7 +31,7 @@ fn lines(report: &Report) -> String {
     String::from_utf8(lines).unwrap()
 }
 
-fn assert_is_the_java_jobs(report: &Report, table: &str, family: &str) {
+pub(crate) fn assert_is_the_java_jobs(report: &Report, table: &str, family: &str) {
     // The Java job writes a file's rows in no fixed order.
     let unordered = |text: String| -> Vec<_> {
         let words = |line: &str| line.split(['\t', ',']).map(str::to_owned).collect::<Vec<_>>();

@@ -16,7 +16,7 @@ fn verdicts(root: &Root, table: &str, options: &VerifyOptions) -> Vec<Verdict> {
     verdicts
 }
 
-fn unreadable_rows(verification: &Verification) -> String {
+pub(crate) fn unreadable_rows(verification: &Verification) -> String {
     let mut rows = Vec::new();
     verification.write_unreadable_rows(&mut rows).unwrap();
     String::from_utf8(rows).unwrap()

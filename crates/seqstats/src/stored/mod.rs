@@ -6,6 +6,7 @@ mod write;
 
 pub(crate) use coverage::{Coverage, CoveredRun, Numbers};
 pub use write::StatsOutput;
+pub(crate) use write::state_of;
 
 use crate::{Counter, Figures, HourlyColumns, RunbookColumns};
 

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
 use howdah_core::{Context, Error as CoreError, Existing, Location, OutputDir};
+use howdah_tasks::Dispatcher;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
@@ -10,7 +11,9 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 
 use super::{Coverage, VERSION, VERSION_KEY};
-use crate::{CounterStats, Partition, Report, Result, Tally};
+use crate::count::Analysis;
+use crate::tally::Sorter;
+use crate::{ComputeOptions, CounterStats, Partition, Report, Result, Tally, spread};
 
 /// How many ranges of numbers are kept at either end of a run.
 const EDGE_RANGES: usize = 1024;
@@ -40,20 +43,46 @@ impl StatsOutput {
 
     /// Writes a row for each counter of `tally`, and gives its report.
     pub fn save(self, tally: &Tally, context: &Context) -> Result<Report> {
-        let failed = |cause| CoreError::io("write", &self.target, cause);
         let rows = tally.map_counters(context, |analysis, sorter| {
-            let mut coverage = Coverage::of(&analysis, sorter, context)?;
-            coverage.keep_edges(EDGE_RANGES);
-            let state = serde_json::to_string(&coverage).map_err(|cause| failed(cause.into()))?;
+            let state = state_of(&analysis, sorter, context)?;
             Ok((analysis.stats, state))
         })?;
-        let (counters, states): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-        let bytes = encode(&counters, states).map_err(|cause| failed(io::Error::other(cause)))?;
+        let (counters, states) = rows.into_iter().unzip();
+        self.write(tally.report_of(counters), states)
+    }
+
+    /// As [`compute_on`](crate::compute_on), and writes a row for each counter.
+    pub fn save_on(
+        self,
+        dispatcher: &Dispatcher<'_>,
+        inputs: &[Location],
+        options: &ComputeOptions,
+        context: &Context,
+    ) -> Result<Report> {
+        let (report, states) = spread::count(dispatcher, inputs, options, true, context)?;
+        self.write(report, states)
+    }
+
+    fn write(self, report: Report, states: Vec<String>) -> Result<Report> {
+        let failed = |cause| CoreError::io("write", &self.target, io::Error::other(cause));
+        let bytes = encode(&report.counters, states).map_err(failed)?;
         self.directory.write_file("part-00000.snappy.parquet", &bytes)?;
         self.directory.write_file("_SUCCESS", b"")?;
         self.directory.commit()?;
-        Ok(tally.report_of(counters))
+        Ok(report)
     }
+}
+
+/// A counter's column `state`.
+pub(crate) fn state_of(
+    analysis: &Analysis,
+    sorter: &mut Sorter,
+    context: &Context,
+) -> Result<String> {
+    let mut coverage = Coverage::of(analysis, sorter, context)?;
+    coverage.keep_edges(EDGE_RANGES);
+    let failed = |cause: serde_json::Error| CoreError::io("write", "the statistics", cause.into());
+    Ok(serde_json::to_string(&coverage).map_err(failed)?)
 }
 
 fn encode(counters: &[CounterStats], states: Vec<String>) -> Result<Vec<u8>, ParquetError> {

@@ -7,6 +7,7 @@
 mod log;
 mod page;
 mod saved;
+mod shards;
 mod sorted;
 mod sources;
 
@@ -18,9 +19,9 @@ use hashbrown::HashTable;
 use howdah_core::{Context, SpillFile, Unit};
 
 pub(crate) use log::CounterLog;
+pub(crate) use shards::CounterKey;
 pub(crate) use sorted::{Sightings, Sorter, Stretch, Visitor};
-use sources::Sources;
-pub(crate) use sources::SplitNotes;
+pub(crate) use sources::{Sources, SplitNotes};
 
 use crate::count::Analysis;
 use crate::record::stands_for_null;
@@ -28,7 +29,7 @@ use crate::{
     ComputeOptions, Counter, CounterStats, Error, Gap, Record, Report, Result, Time, memory,
 };
 
-const MAX_COUNTERS: usize = 1_000_000;
+pub(crate) const MAX_COUNTERS: usize = 1_000_000;
 
 /// Records that were added or read so far. Tallies merge, in any order, to the same [`Report`].
 ///

@@ -10,7 +10,7 @@ use crate::{ComputeOptions, Error, Flaw, Report, Result, UnreadableLine};
 
 /// The notes on each split, by file and first byte.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sources(BTreeMap<String, BTreeMap<u64, SplitNotes>>);
+pub(crate) struct Sources(BTreeMap<String, BTreeMap<u64, SplitNotes>>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SplitNotes {

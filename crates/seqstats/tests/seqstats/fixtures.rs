@@ -17,7 +17,7 @@ fn hour() -> Report {
     compute(&[fixture("gzip")], &ComputeOptions::new(), &Context::new()).unwrap()
 }
 
-fn formats() -> impl Iterator<Item = &'static str> {
+pub(crate) fn formats() -> impl Iterator<Item = &'static str> {
     ["gzip", "codecs", "camus"].into_iter().chain(cfg!(feature = "parquet").then_some("parquet"))
 }
 

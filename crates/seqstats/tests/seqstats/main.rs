@@ -12,6 +12,7 @@ mod incidents;
 mod json;
 mod layouts;
 mod merging;
+mod spread;
 mod truth;
 #[cfg(feature = "parquet")]
 mod verdicts;

@@ -58,7 +58,7 @@ impl<'a> Joiner<'a> {
         }
     }
 
-    /// Hands the partition's differences to `report`, in the order of their keys' bytes.
+    /// Hands the partition's differences to `report`, in the order of their keys' hashes.
     pub(super) fn work(
         &mut self,
         partition: Partition,
@@ -90,7 +90,7 @@ impl<'a> Joiner<'a> {
         let pairs =
             in_doubt.into_iter().map(|starts| pair_at(&self.buffer, starts, self.encodings));
         let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
-        pairs.sort_unstable_by_key(|(key, _)| *key);
+        pairs.sort_by_cached_key(|&(key, _)| (xxhash_rust::xxh3::xxh3_64(key), key));
         for (key, rows) in pairs {
             match self.judge.judge(key, rows)? {
                 Verdict::Equal => summary.equal += 1,

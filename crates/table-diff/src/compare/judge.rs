@@ -35,7 +35,7 @@ pub(crate) struct Projector {
 }
 
 /// The fields that were asked for, and whether any row has had each.
-pub(super) struct WantedFields(Vec<(FieldPath, AtomicBool)>);
+pub(super) struct WantedFields(pub(super) Vec<(FieldPath, AtomicBool)>);
 
 impl<'a> Judge<'a> {
     pub(super) fn new(job: &'a Job<'a>) -> Self {

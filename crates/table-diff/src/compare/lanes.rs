@@ -4,6 +4,7 @@
 //! key behind, for the check on duplicates. The answer never depends on which rows meet.
 
 use howdah_core::Unit;
+use howdah_tasks::share_out;
 
 use super::Job;
 use super::anchors::Anchors;
@@ -27,18 +28,14 @@ pub(super) fn plan(job: &Job<'_>) -> Result<Vec<Lane>> {
     let [src, dst] = splits.each_ref().map(Vec::len);
     // With more lanes than splits, two splits that belong together could fall in different ones.
     let count = src.min(dst).clamp(threads, threads * LANES_PER_THREAD).min(src.max(dst));
-    let mut lanes = vec![Lane::default(); count];
-    for (side, splits) in splits.into_iter().enumerate() {
-        let weight = |split: &Split| u128::from(split.size.max(1));
-        let (total, mut before) = (splits.iter().map(weight).sum::<u128>(), 0);
-        for split in splits {
-            let middle = before + weight(&split) / 2;
-            before += weight(&split);
-            lanes[(middle * count as u128 / total) as usize][side].push(split);
-        }
-    }
-    lanes.retain(|lane| lane.iter().any(|splits| !splits.is_empty()));
-    Ok(lanes)
+    Ok(deal(splits, count))
+}
+
+/// Cuts both tables' splits into at most `count` lanes of about equal size.
+pub(crate) fn deal(splits: [Vec<Split>; 2], count: usize) -> Vec<Lane> {
+    let [src, dst] = splits.map(|splits| share_out(splits, count, |split| split.size));
+    let lanes = src.into_iter().zip(dst).map(Lane::from);
+    lanes.filter(|lane| lane.iter().any(|splits| !splits.is_empty())).collect()
 }
 
 /// One thread's state.

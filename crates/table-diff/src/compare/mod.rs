@@ -7,6 +7,7 @@
 mod anchors;
 mod cache;
 mod cursor;
+mod exchange;
 mod join;
 mod judge;
 mod lanes;
@@ -21,13 +22,14 @@ use howdah_core::{Context, Unit};
 #[cfg(feature = "parquet")]
 pub(crate) use judge::differing_fields;
 pub(crate) use judge::{Found, Projector};
+pub(crate) use lanes::deal;
 pub use options::{CompareOptions, Side};
 pub use summary::{Difference, Summary};
 
 use self::join::Joiner;
 use self::judge::WantedFields;
 use self::lanes::Aligner;
-use self::partitions::Store;
+use self::partitions::{Partition, Store};
 use crate::fields::Selection;
 use crate::{Error, FieldPath, MetadataDifference, Result, Table};
 
@@ -53,7 +55,7 @@ pub fn compare(
 
 /// As [`compare`], and hands each difference to `visit`.
 ///
-/// The order looks random but does not depend on the number of threads. An error, from `visit` or
+/// The order looks random but depends on neither threads nor memory. An error, from `visit` or
 /// not, ends the job and voids the differences seen so far.
 ///
 /// ```
@@ -89,6 +91,12 @@ pub(crate) struct Job<'a> {
     metadata: Vec<MetadataDifference>,
     /// Set at the first difference, if that is all that is asked for.
     stopped: AtomicBool,
+}
+
+/// What the first stage leaves to the second.
+pub(crate) struct Unpaired<'a> {
+    store: Store<'a>,
+    partitions: Vec<Partition>,
 }
 
 impl<'a> Job<'a> {
@@ -133,19 +141,36 @@ impl<'a> Job<'a> {
     pub(crate) fn work<T: Send>(
         &self,
         prepare: impl Fn(&Found<'_>) -> Result<T> + Sync,
-        mut deliver: impl FnMut(T) -> Result<()> + Send,
+        deliver: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<Summary> {
-        let mut summary = Summary { metadata: self.metadata.clone(), ..Summary::default() };
-        if self.options.first_exit && !summary.is_equal() {
-            return Ok(Summary { stopped_early: true, ..summary });
+        self.conclude(self.pair(self.read()?, prepare, deliver)?)
+    }
+
+    /// The first stage.
+    pub(crate) fn read(&self) -> Result<Unpaired<'a>> {
+        self.read_into(Store::new(self.context))
+    }
+
+    fn read_into(&self, store: Store<'a>) -> Result<Unpaired<'a>> {
+        if self.ends_at_metadata() {
+            return Ok(Unpaired { store, partitions: Vec::new() });
         }
-        let store = Store::new(self.context);
         let lanes = lanes::plan(self)?;
         let count = lanes.len();
         let aligners =
             self.context.fold(lanes, || Aligner::new(self, &store, count), Aligner::work)?;
-        let mut partitions = store.finish(aligners.into_iter().map(Aligner::into_scatter))?;
+        let partitions = store.finish(aligners.into_iter().map(Aligner::into_scatter))?;
+        Ok(Unpaired { store, partitions })
+    }
 
+    /// The second stage, which counts rows only.
+    pub(crate) fn pair<T: Send>(
+        &self,
+        Unpaired { store, mut partitions }: Unpaired<'_>,
+        prepare: impl Fn(&Found<'_>) -> Result<T> + Sync,
+        mut deliver: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        let mut summary = Summary::default();
         let encodings = store.encodings();
         let has_all_rows = !self.stopped.swap(false, Ordering::Relaxed);
         let size = partitions.iter().map(|partition| partition.size).sum();
@@ -171,13 +196,22 @@ impl<'a> Job<'a> {
                 },
             )?;
         }
-        summary.stopped_early = self.is_stopped();
+        Ok(Summary { stopped_early: self.is_stopped() || self.ends_at_metadata(), ..summary })
+    }
+
+    /// Completes the counts of all rows.
+    pub(crate) fn conclude(&self, counts: Summary) -> Result<Summary> {
+        let summary = Summary { metadata: self.metadata.clone(), ..counts };
         match self.wanted.first_unseen() {
             Some(path) if !summary.stopped_early && summary.rows() > 0 => {
                 Err(Error::UnknownField(path.to_string()))
             }
             _ => Ok(summary),
         }
+    }
+
+    fn ends_at_metadata(&self) -> bool {
+        self.options.first_exit && !self.metadata.is_empty()
     }
 
     fn stop(&self) {

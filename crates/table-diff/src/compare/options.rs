@@ -13,13 +13,13 @@ pub enum Side {
 }
 
 /// What a comparison looks at. By default: whole rows keyed by `_id`, and the metadata.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct CompareOptions {
     pub(crate) key: Key,
     pub(super) columns: Option<Vec<FieldPath>>,
     pub(super) exclude_embedded_families: bool,
     pub(super) compare_metadata: bool,
-    pub(super) first_exit: bool,
+    pub(crate) first_exit: bool,
 }
 
 impl Side {

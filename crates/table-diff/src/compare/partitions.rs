@@ -1,4 +1,6 @@
 //! Rows grouped by the hash of their key, in memory as far as it goes and then on disk.
+//!
+//! Each partition is a range of hashes, however often it was divided, so they have one order.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hadoop_io::wire::{Cursor, write_delimited, write_varint};
 use howdah_core::{Context, SpillFile};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::cache::{CACHE_LINE, prefetch};
 use crate::table::Encoding;
@@ -19,12 +21,14 @@ const SPILL_SIZE: usize = 512 << 10;
 
 const DIVIDED_AT_ONCE: usize = FAN_OUT / 16;
 
-/// How often a partition that is too large is divided again. One that still is has few keys.
-const MOST_LEVELS: u64 = 4;
+/// How finely hashes are divided. A partition that is still too large has few keys.
+const MOST_RANGES: u64 = 1 << 20;
 
 /// Holds the blocks of all partitions.
 pub(super) struct Store<'a> {
     context: &'a Context,
+    /// How many partitions there are before any is divided.
+    fan_out: usize,
     block_size: usize,
     /// The most that a thread should load at once.
     partition_size: u64,
@@ -48,7 +52,8 @@ pub(super) enum Block {
 /// One thread's share of the partitions, with the unfinished block of each.
 pub(super) struct Scatter<'a> {
     store: &'a Store<'a>,
-    level: u64,
+    /// Into how many equal ranges the hashes were cut to give the one that it divides.
+    ranges: u64,
     /// Its own, since threads that write to one file wait for each other.
     spill: Option<Arc<SpillFile>>,
     outgoing: Outgoing,
@@ -82,10 +87,17 @@ pub(super) struct SideRow<'a> {
 
 impl<'a> Store<'a> {
     pub(super) fn new(context: &'a Context) -> Self {
+        Self::for_shards(context, 1)
+    }
+
+    /// With at least one partition for each of so many machines.
+    pub(super) fn for_shards(context: &'a Context, shards: usize) -> Self {
         let share = context.memory() / context.threads() as u64 / 8;
+        let fan_out = shards.max(FAN_OUT);
         Self {
             context,
-            block_size: (share / FAN_OUT as u64).clamp(1 << 10, 32 << 10) as usize,
+            fan_out,
+            block_size: (share / fan_out as u64).clamp(1 << 10, 32 << 10) as usize,
             partition_size: share.max(4 << 10),
             offered: AtomicU64::new(0),
             encodings: Mutex::default(),
@@ -108,7 +120,7 @@ impl<'a> Store<'a> {
     }
 
     pub(super) fn scatter(&self) -> Scatter<'_> {
-        Scatter::new(self, 0, FAN_OUT)
+        Scatter::new(self, 1, self.fan_out)
     }
 
     /// Puts the threads' shares together.
@@ -116,7 +128,7 @@ impl<'a> Store<'a> {
         &self,
         scatters: impl Iterator<Item = Scatter<'b>>,
     ) -> Result<Vec<Partition>> {
-        let mut partitions: Vec<Partition> = (0..FAN_OUT).map(|_| Partition::default()).collect();
+        let mut partitions: Vec<_> = (0..self.fan_out).map(|_| Partition::default()).collect();
         for mut scatter in scatters {
             for (partition, share) in partitions.iter_mut().zip(scatter.finish()?) {
                 partition.blocks.extend(share.blocks);
@@ -136,7 +148,7 @@ impl<'a> Store<'a> {
         self.context.fold_in_order(
             partitions.drain(..count).collect::<Vec<_>>(),
             || (None, Vec::new()),
-            |(spill, parts), partition| self.divide(partition, 1, spill, parts),
+            |(spill, parts), partition| self.divide(partition, self.fan_out as u64, spill, parts),
             |(_, parts)| {
                 divided.append(parts);
                 Ok(())
@@ -148,16 +160,16 @@ impl<'a> Store<'a> {
     fn divide(
         &self,
         partition: Partition,
-        level: u64,
+        ranges: u64,
         spill: &mut Option<Arc<SpillFile>>,
         divided: &mut Vec<Partition>,
     ) -> Result<()> {
-        if partition.size <= self.partition_size || level > MOST_LEVELS {
+        if partition.size <= self.partition_size || ranges > MOST_RANGES {
             divided.extend((partition.size > 0).then_some(partition));
             return Ok(());
         }
         let parts = (2 * partition.size / self.partition_size).min(FAN_OUT as u64);
-        let (mut scatter, mut buffer) = (Scatter::new(self, level, parts as usize), Vec::new());
+        let (mut scatter, mut buffer) = (Scatter::new(self, ranges, parts as usize), Vec::new());
         scatter.spill = spill.take();
         for block in partition.blocks {
             self.context.check_cancelled()?;
@@ -168,10 +180,10 @@ impl<'a> Store<'a> {
                 start = end;
             }
         }
-        let parts = scatter.finish()?;
+        let (ranges, parts) = (ranges * parts, scatter.finish()?);
         *spill = scatter.spill;
         drop((scatter.outgoing, scatter.buffers));
-        parts.into_iter().try_for_each(|part| self.divide(part, level + 1, spill, divided))
+        parts.into_iter().try_for_each(|part| self.divide(part, ranges, spill, divided))
     }
 
     /// Takes `bytes` of the memory for blocks, if that much is left.
@@ -199,10 +211,10 @@ impl Block {
 }
 
 impl<'a> Scatter<'a> {
-    fn new(store: &'a Store<'a>, level: u64, parts: usize) -> Self {
+    fn new(store: &'a Store<'a>, ranges: u64, parts: usize) -> Self {
         let partitions = (0..parts).map(|_| Partition::default()).collect();
         let buffers = vec![Vec::new(); parts];
-        Self { store, level, spill: None, outgoing: Default::default(), buffers, partitions }
+        Self { store, ranges, spill: None, outgoing: Default::default(), buffers, partitions }
     }
 
     /// Adds a key whose rows are equal.
@@ -225,10 +237,30 @@ impl<'a> Scatter<'a> {
         })
     }
 
+    /// Adds the records in a block of another store, whose encodings have these `numbers` here.
+    pub(super) fn add_foreign(&mut self, block: &[u8], numbers: &[usize]) -> Result<()> {
+        let mut start = 0;
+        while start < block.len() {
+            let (record, end) = Record::at(block, start)?;
+            let tag = record
+                .row
+                .map_or(Some(0), |row| Some(1 + row.side + 2 * numbers.get(row.encoding)?));
+            let mut rest = Cursor::new(&block[start..end]);
+            let tag = rest.varint().ok().and(tag).ok_or_else(unreadable)?;
+            self.add(record.key, |output| {
+                write_varint(output, tag as u64);
+                output.extend_from_slice(rest.rest());
+            })?;
+            start = end;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn add(&mut self, key: &[u8], write: impl FnOnce(&mut Vec<u8>)) -> Result<u64> {
-        let hash = xxh3_64_with_seed(key, self.level);
-        let part = ((hash >> 48) as usize * self.buffers.len()) >> 16;
+        let hash = xxh3_64(key);
+        let place = u128::from(hash.wrapping_mul(self.ranges));
+        let part = ((place * self.buffers.len() as u128) >> 64) as usize;
         let (buffer, block_size) = (&mut self.buffers[part], self.store.block_size);
         let start = buffer.len();
         write(buffer);
@@ -293,7 +325,7 @@ impl<'a> Record<'a> {
         let mut cursor = Cursor::new(&buffer[start..]);
         match Self::read(&mut cursor) {
             Some(record) => Ok((record, buffer.len() - cursor.rest().len())),
-            None => Err(Error::bad_input("the spill file", "it does not read back as written")),
+            None => Err(unreadable()),
         }
     }
 
@@ -305,4 +337,8 @@ impl<'a> Record<'a> {
         let bytes = cursor.take(length as usize).ok()?;
         Some(Self { key, row: Some(SideRow { side: tag % 2, encoding: tag / 2, bytes }) })
     }
+}
+
+fn unreadable() -> Error {
+    Error::bad_input("the spill file", "it does not read back as written")
 }

@@ -10,7 +10,8 @@ use crate::{Error, NumberType, Result, Row, Value};
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
 /// The fields that a file's directories give its rows. A row's own field of such a name wins.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "Vec<(String, String)>", into = "Vec<(String, String)>")]
 pub(crate) struct PathFields {
     /// Names and values as text, from the outermost directory in.
     spelled: Vec<(String, String)>,
@@ -119,6 +120,20 @@ impl PathFields {
         let kept: Vec<_> =
             kept.map(|(name, value)| Member { name, value: Cow::Borrowed(value) }).collect();
         json::write_object(&kept)
+    }
+}
+
+impl TryFrom<Vec<(String, String)>> for PathFields {
+    type Error = Error;
+
+    fn try_from(spelled: Vec<(String, String)>) -> Result<Self> {
+        Self::new(spelled)
+    }
+}
+
+impl From<PathFields> for Vec<(String, String)> {
+    fn from(fields: PathFields) -> Self {
+        fields.spelled
     }
 }
 

@@ -17,7 +17,8 @@ pub(crate) use replacement::Replacement;
 
 use self::json::JsonScan;
 use crate::import::FileEdits;
-use crate::{Error, Metadata, Result, Scan, Split, Table};
+use crate::table::Content;
+use crate::{Error, Metadata, PartFile, Result, Scan, Split, Table};
 
 /// What a [`FileTable`] calls the files that only an [`ExportedTable`](crate::ExportedTable) reads.
 pub(crate) const SEQUENCE_FILES: &str = "tables in SequenceFiles";
@@ -88,6 +89,16 @@ impl FileTable {
         Ok(Self { root: resolve_links(location)?, is_directory, files })
     }
 
+    /// One of so many files of a table.
+    pub(crate) fn of_file(
+        file: DataFile,
+        fields: Option<PathFields>,
+        count: usize,
+    ) -> Result<Self> {
+        let file = TableFile::open(file, fields.map(Arc::new), count)?;
+        Ok(Self { root: file.location.clone(), is_directory: false, files: vec![file] })
+    }
+
     /// The files of a table that are not yet in their place.
     pub(crate) fn with_files(&self, files: Vec<TableFile>) -> Self {
         Self { root: self.root.clone(), is_directory: self.is_directory, files }
@@ -148,6 +159,12 @@ impl Table for FileTable {
             return Ok(Some(metadata));
         }
         json::read_metadata(&self.root, self.is_directory).map(Some)
+    }
+
+    fn file_of(&self, part: usize) -> Option<PartFile> {
+        let file = self.files.get(part)?;
+        let content = Content::Rows(file.path_fields.as_deref().cloned());
+        Some(PartFile::new(&file.location, file.size, content))
     }
 }
 

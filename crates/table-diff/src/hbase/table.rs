@@ -1,6 +1,4 @@
-use std::sync::OnceLock;
-
-use hbase_io::{Area, FileScanner, KeyRange, Root, Row, Rows, Scanner, Snapshot, TableName};
+use hbase_io::{Area, FileScanner, Root, Row, Rows, Scanner, Snapshot, TableName};
 #[cfg(feature = "thrift")]
 use hbase_io::{Origin, ThriftApi, ThriftOptions, ThriftScanner};
 use howdah_core::{Context, Location};
@@ -29,7 +27,6 @@ pub struct HBaseTable {
     pub(super) store: Store,
     view: CellView,
     scan: hbase_io::Scan,
-    ranges: OnceLock<Vec<KeyRange>>,
     context: Context,
 }
 
@@ -77,7 +74,7 @@ impl HBaseTable {
     /// Looks only at these cells.
     #[must_use]
     pub fn with_view(self, view: CellView) -> Self {
-        Self { view, ranges: OnceLock::new(), ..self }
+        Self { view, ..self }
     }
 
     /// Judges TTLs in files at this moment, and not when the table was opened. Give both sides the
@@ -88,8 +85,8 @@ impl HBaseTable {
     }
 
     fn new(name: String, store: Store, context: &Context) -> Self {
-        let (view, scan, ranges) = Default::default();
-        Self { name, store, view, scan, ranges, context: context.clone() }
+        let (view, scan) = Default::default();
+        Self { name, store, view, scan, context: context.clone() }
     }
 
     fn scanner(&self) -> &dyn Scanner {
@@ -134,18 +131,13 @@ impl Table for HBaseTable {
     }
 
     fn plan(&self, context: &Context) -> Result<Vec<Split>> {
-        if self.ranges.get().is_none() {
-            let planned = self.scanner().plan(&self.scan, context)?;
-            let ranges = planned.iter().map(|range| range.intersect(&self.view.rows));
-            self.ranges.get_or_init(|| ranges.filter(|range| !range.is_empty()).collect());
-        }
-        Ok((0..self.ranges.get().map_or(0, Vec::len))
-            .map(|part| Split::new(part, 0..0, 1))
-            .collect())
+        let planned = self.scanner().plan(&self.scan, context)?;
+        let ranges = planned.iter().map(|range| range.intersect(&self.view.rows));
+        Ok(ranges.filter(|range| !range.is_empty()).map(Split::of_keys).collect())
     }
 
     fn scan(&self, split: &Split) -> Result<Box<dyn Scan + '_>> {
-        let range = self.ranges.get().and_then(|ranges| ranges.get(split.part));
+        let range = split.keys.as_ref();
         let range = range.ok_or_else(|| Error::bad_input(&self.name, "it has no such split"))?;
         let rows = match &self.store {
             Store::Files(scanner) => scanner.rows(&self.scan, range, &self.context)?,

@@ -6,6 +6,7 @@ mod lines;
 mod manifest;
 mod operation;
 mod parts;
+mod spread;
 mod write;
 
 pub use directory::Repair;
@@ -13,6 +14,7 @@ pub use from_digest::DIFFERENCES_FILE;
 pub(crate) use manifest::is_ours;
 pub use operation::Operation;
 pub(crate) use operation::fingerprint;
+pub use spread::{repair_task, write_repair_on};
 pub use write::{CONFLICTS_FILE, RepairOptions, RepairSummary, export_table, write_repair};
 
 use crate::Side;

@@ -1,11 +1,11 @@
 //! Writing one directory of operations.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hadoop_io::sequence_file::{Writable, Writer};
 use hadoop_io::wire::write_delimited;
-use howdah_core::{Context, OutputDir};
+use howdah_core::{Context, Location, OutputDir};
 
 use super::directory_name;
 use super::manifest::{MANIFEST_NAME, Manifest, Part, Subject, VERSION};
@@ -43,6 +43,22 @@ impl<'a> PartWriter<'a> {
         if self.size >= self.part_size { self.end_part() } else { Ok(()) }
     }
 
+    /// Ends the parts, for another writer to [`adopt`](Self::adopt).
+    pub(super) fn into_parts(mut self) -> Result<Vec<Part>> {
+        if !self.records.is_empty() {
+            self.end_part()?;
+        }
+        Ok(self.parts)
+    }
+
+    /// Takes in a part from the output of another writer with the same subject.
+    pub(super) fn adopt(&mut self, output: &Location, part: Part) -> Result<()> {
+        let name = self.next_name();
+        self.output.adopt_file(self.path_of(&name), &output.join(self.path_of(&part.name)))?;
+        self.parts.push(Part { name, ..part });
+        Ok(())
+    }
+
     /// Writes the manifest, and gives the number of operations.
     pub(super) fn finish(mut self, complete: bool) -> Result<u64> {
         if self.parts.is_empty() || !self.records.is_empty() {
@@ -59,8 +75,7 @@ impl<'a> PartWriter<'a> {
     }
 
     fn end_part(&mut self) -> Result<()> {
-        let (name, operations) =
-            (format!("part-{:05}", self.parts.len()), self.records.len() as u64);
+        let (name, operations) = (self.next_name(), self.records.len() as u64);
         self.encode().map_err(Error::writing(&name))?;
         self.write_file(&name, &self.file)?;
         let (bytes, crc32) = (self.file.len() as u64, crc32fast::hash(&self.file));
@@ -90,7 +105,15 @@ impl<'a> PartWriter<'a> {
     }
 
     fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        Ok(self.output.write_file(self.path_of(name), bytes)?)
+    }
+
+    fn next_name(&self) -> String {
+        format!("part-{:05}", self.parts.len())
+    }
+
+    fn path_of(&self, name: &str) -> PathBuf {
         let directory = if self.subject.is_export { "" } else { directory_name(self.subject.side) };
-        Ok(self.output.write_file(Path::new(directory).join(name), bytes)?)
+        Path::new(directory).join(name)
     }
 }

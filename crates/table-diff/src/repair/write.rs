@@ -6,7 +6,7 @@ use super::lines::LineFile;
 use super::manifest::Subject;
 use super::parts::{PartWriter, Record};
 use super::{Operation, fingerprint, from_digest};
-use crate::compare::{Found, Job};
+use crate::compare::{Found, Job, Unpaired};
 use crate::fields::Selection;
 use crate::hbase::CellLayout;
 use crate::hbase::mend::{Mender, Mending};
@@ -18,7 +18,7 @@ use crate::{CompareOptions, Error, MemoryTable, Result, Side, Source, Summary, T
 pub const CONFLICTS_FILE: &str = "conflicts.jsonl";
 
 /// Which table wins. By default both are masters, and each gets the rows that it lacks.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct RepairOptions {
     pub(super) comparison: CompareOptions,
     pub(super) master: Option<Side>,
@@ -38,6 +38,16 @@ pub struct RepairSummary {
     pub ops_for_dst: u64,
     /// The changed rows that stay different, as neither side is master or preferred.
     pub conflicts: u64,
+}
+
+/// Turns a job's differences into operations and conflicts.
+pub(super) struct Scribe<'a> {
+    job: &'a Job<'a>,
+    options: &'a RepairOptions,
+    layouts: Option<[CellLayout; 2]>,
+    /// `None` for a master.
+    pub(super) writers: [Option<PartWriter<'a>>; 2],
+    pub(super) conflicts: u64,
 }
 
 /// What is written for one difference.
@@ -161,37 +171,68 @@ fn write(
     options: &RepairOptions,
     context: &Context,
 ) -> Result<RepairSummary> {
-    let metadata = [tables[0].metadata()?, tables[1].metadata()?];
-    let layouts = CellLayout::of_both(metadata.each_ref().map(Option::as_ref))?;
-    let mut writers = [None, None];
-    for side in Side::BOTH.into_iter().filter(|&side| options.master != Some(side)) {
-        let table = tables[side as usize].name();
-        let subject = Subject::new(side, &table, &options.comparison.key, &job.selection);
-        let cells = layouts.map(|layouts| layouts[side as usize].clone());
-        let subject = Subject { cells, is_export: options.is_export, ..subject };
-        writers[side as usize] = Some(PartWriter::new(output, subject, context)?);
-    }
-    let (mut conflict_file, mut conflicts) = (LineFile::new(output, CONFLICTS_FILE), 0);
-    let mut deliver = |entry| match entry {
-        Entry::Operation(side, record) => {
-            writers[side as usize].as_mut().map_or(Ok(()), |writer| writer.add(record))
-        }
-        Entry::Conflict(line) => {
-            conflicts += 1;
-            conflict_file.write(&line)
-        }
-    };
-    let (selection, RepairOptions { master, prefer, .. }) = (&job.selection, options.clone());
-    let mender = layouts.map(|layouts| Mender { layouts, selection, master, prefer });
-    let prepare = |found: &Found<'_>| match &mender {
-        Some(mender) => cell_entries(found, mender),
-        None => Ok(vec![options.entry(found, selection)?]),
-    };
-    let comparison = job.work(prepare, |entries| entries.into_iter().try_for_each(&mut deliver))?;
+    let mut scribe = Scribe::new(job, tables, output, options, context)?;
+    let mut conflict_file = LineFile::new(output, CONFLICTS_FILE);
+    let counts = scribe.write(job.read()?, |line| conflict_file.write(line))?;
     conflict_file.close()?;
-    let finish = |writer: PartWriter<'_>| writer.finish(!comparison.stopped_early);
-    let [for_src, for_dst] = writers.map(|writer| writer.map_or(Ok(0), finish));
-    Ok(RepairSummary { comparison, ops_for_src: for_src?, ops_for_dst: for_dst?, conflicts })
+    scribe.finish(counts)
+}
+
+impl<'a> Scribe<'a> {
+    pub(super) fn new(
+        job: &'a Job<'a>,
+        tables: [&dyn Table; 2],
+        output: &'a OutputDir,
+        options: &'a RepairOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let metadata = [tables[0].metadata()?, tables[1].metadata()?];
+        let layouts = CellLayout::of_both(metadata.each_ref().map(Option::as_ref))?;
+        let mut writers = [None, None];
+        for side in Side::BOTH.into_iter().filter(|&side| options.master != Some(side)) {
+            let table = tables[side as usize].name();
+            let subject = Subject::new(side, &table, &options.comparison.key, &job.selection);
+            let cells = layouts.map(|layouts| layouts[side as usize].clone());
+            let subject = Subject { cells, is_export: options.is_export, ..subject };
+            writers[side as usize] = Some(PartWriter::new(output, subject, context)?);
+        }
+        let layouts = layouts.map(|layouts| layouts.map(CellLayout::clone));
+        Ok(Self { job, options, layouts, writers, conflicts: 0 })
+    }
+
+    /// Pairs `rows` and gives their counts.
+    pub(super) fn write(
+        &mut self,
+        rows: Unpaired<'_>,
+        mut write_conflict: impl FnMut(&[u8]) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        let Self { job, options, layouts, writers, conflicts } = self;
+        let mut deliver = |entry| match entry {
+            Entry::Operation(side, record) => {
+                writers[side as usize].as_mut().map_or(Ok(()), |writer| writer.add(record))
+            }
+            Entry::Conflict(line) => {
+                *conflicts += 1;
+                write_conflict(&line)
+            }
+        };
+        let (selection, RepairOptions { master, prefer, .. }) = (&job.selection, options.clone());
+        let layouts = layouts.as_ref().map(|layouts| layouts.each_ref());
+        let mender = layouts.map(|layouts| Mender { layouts, selection, master, prefer });
+        let prepare = |found: &Found<'_>| match &mender {
+            Some(mender) => cell_entries(found, mender),
+            None => Ok(vec![options.entry(found, selection)?]),
+        };
+        job.pair(rows, prepare, |entries| entries.into_iter().try_for_each(&mut deliver))
+    }
+
+    /// Writes the manifests, given the counts of all rows.
+    pub(super) fn finish(self, counts: Summary) -> Result<RepairSummary> {
+        let (comparison, conflicts) = (self.job.conclude(counts)?, self.conflicts);
+        let finish = |writer: PartWriter<'_>| writer.finish(!comparison.stopped_early);
+        let [for_src, for_dst] = self.writers.map(|writer| writer.map_or(Ok(0), finish));
+        Ok(RepairSummary { comparison, ops_for_src: for_src?, ops_for_dst: for_dst?, conflicts })
+    }
 }
 
 fn cell_entries(found: &Found<'_>, mender: &Mender<'_>) -> Result<Vec<Entry>> {

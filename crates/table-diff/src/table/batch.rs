@@ -41,7 +41,7 @@ pub(crate) struct RowBuffer {
 }
 
 /// How a row's bytes are to be read. Equal bytes in equal encodings are equal rows.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Encoding {
     Canonical,
     Json,
@@ -53,9 +53,12 @@ pub(crate) enum Encoding {
         has_timestamps: bool,
     },
     #[cfg(feature = "parquet")]
-    Packed(Arc<Shape>),
+    Packed(#[serde(with = "super::shared")] Arc<Shape>),
     /// Rows that have more fields than they store.
-    InDirectory(Arc<Encoding>, Arc<PathFields>),
+    InDirectory(
+        #[serde(with = "super::shared")] Arc<Encoding>,
+        #[serde(with = "super::shared")] Arc<PathFields>,
+    ),
 }
 
 /// One row in its table's encoding.

@@ -3,6 +3,8 @@
 mod batch;
 mod memory;
 mod metadata;
+mod portion;
+mod shared;
 
 use std::ops::Range;
 
@@ -11,8 +13,10 @@ pub(crate) use batch::{Encoding, RowBuffer, Stored};
 use howdah_core::Context;
 pub use memory::MemoryTable;
 pub use metadata::{Metadata, MetadataDifference};
+pub use portion::PartFile;
+pub(crate) use portion::{Content, Outline, Portion, Share};
 
-use crate::Result;
+use crate::{KeyRange, Result};
 
 /// Rows in any order, in splits that can be read at the same time.
 ///
@@ -66,6 +70,12 @@ pub trait Table: Send + Sync {
     fn metadata(&self) -> Result<Option<Metadata>> {
         Ok(None)
     }
+
+    /// The file that holds the splits of one `part`, if that can be read alone. It spares each
+    /// [task](crate::repair_task) the opening of the whole table.
+    fn file_of(&self, _part: usize) -> Option<PartFile> {
+        None
+    }
 }
 
 /// Reads one split.
@@ -84,11 +94,17 @@ pub struct Split {
     pub range: Range<u64>,
     /// About how many bytes there are to read, for sharing the work and for progress.
     pub size: u64,
+    /// Its rows, if the table is HBase's. Such a table reads any range.
+    pub(crate) keys: Option<KeyRange>,
 }
 
 impl Split {
     /// A split of `size` bytes.
     pub fn new(part: usize, range: Range<u64>, size: u64) -> Self {
-        Self { part, range, size }
+        Self { part, range, size, keys: None }
+    }
+
+    pub(crate) fn of_keys(keys: KeyRange) -> Self {
+        Self { keys: Some(keys), ..Self::new(0, 0..0, 1) }
     }
 }

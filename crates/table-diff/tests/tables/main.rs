@@ -13,4 +13,5 @@ mod json_files;
 mod parquet_files;
 mod properties;
 mod rows;
+mod spread;
 mod support;

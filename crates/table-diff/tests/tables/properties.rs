@@ -23,7 +23,7 @@ fn value() -> impl Strategy<Value = Json> {
 }
 
 /// Two tables that share some rows.
-fn tables() -> impl Strategy<Value = [Model; 2]> {
+pub(crate) fn tables() -> impl Strategy<Value = [Model; 2]> {
     let row = || prop::collection::vec(("[abc]", value()), 0..3).prop_map(Json::from_iter);
     let table = || prop::collection::btree_map(0..16_u8, row(), 0..8);
     [table(), table(), table()].prop_map(|[shared, src, dst]| {
@@ -43,7 +43,7 @@ fn text(table: &Model, layout: u8) -> String {
     }
 }
 
-fn site([src, dst]: &[Model; 2], layouts: [u8; 2]) -> Site {
+pub(crate) fn site([src, dst]: &[Model; 2], layouts: [u8; 2]) -> Site {
     let mut site = Site::new(text(src, layouts[0]), text(dst, layouts[1]));
     site.context = Context::new().with_threads(1);
     site

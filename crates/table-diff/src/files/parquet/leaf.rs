@@ -14,14 +14,14 @@ const JULIAN_DAY_OF_1970: i128 = 2_440_588;
 const MOST_DECIMAL_DIGITS: u32 = 76;
 
 /// The type of a column that has no parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Leaf {
     /// The bytes of each value, if that is fixed.
     pub(super) width: Option<usize>,
     meaning: Meaning,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 enum Meaning {
     Null,
     Bool,

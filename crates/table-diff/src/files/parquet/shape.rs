@@ -14,7 +14,7 @@ use crate::{Error, FieldPath, Result, Value};
 ///
 /// A packed value is a varint that is 0 for null and else one more than its count of bytes or
 /// items, then the bytes, the items or the fields.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Shape {
     Leaf(Leaf),
     List(Box<Shape>),
