@@ -100,6 +100,9 @@ impl Page {
     /// Becomes the next page of `input`. Records cannot be pushed to it afterwards.
     pub(super) fn read_from(&mut self, input: &mut impl Read) -> io::Result<()> {
         self.id = read_u64(input)?.cast_signed();
+        if self.id << PAGE_BITS >> PAGE_BITS != self.id {
+            return Err(io::Error::new(ErrorKind::InvalidData, "a number has over 64 bits"));
+        }
         read_sized(input, &mut self.codes)
     }
 }

@@ -59,13 +59,21 @@ impl Tally {
         for saved in header.counters {
             let counter = tally.counter(saved.host.as_deref(), saved.process.as_deref())?;
             let log = &mut tally.logs[counter];
-            (log.records, log.null_sequences) = (saved.records, saved.null_sequences);
+            log.records = log.records.saturating_add(saved.records);
+            log.null_sequences = log.null_sequences.saturating_add(saved.null_sequences);
+            let mut numbered = 0;
             while read_array(&mut input).map_err(read_error)? != [0] {
                 let mut page = Page::default();
                 page.read_from(&mut input).map_err(read_error)?;
+                page.for_each(|_, _| numbered += 1);
                 tally.held += page.footprint();
                 tally.logs[counter].add_closed(page);
                 tally.keep_within_budget()?;
+            }
+            if saved.records.checked_sub(saved.null_sequences) != Some(numbered) {
+                return Err(
+                    CoreError::bad_input(NAME, "its counts do not match its records").into()
+                );
             }
         }
         let checksum = input.crc().sum().to_le_bytes();

@@ -98,3 +98,18 @@ fn a_cut_or_damaged_tally_is_refused() {
         assert!(Tally::read_from(&damaged[..], &context).is_err());
     }
 }
+
+#[test]
+fn a_tally_that_contradicts_itself_is_refused_though_its_checksum_fits() {
+    let header_end = 17 + usize::from(u16::from_le_bytes([VERSION_1[9], VERSION_1[10]]));
+    let count = VERSION_1.windows(11).position(|bytes| bytes == b"\"records\":7").unwrap() + 10;
+    for (position, cause) in [(header_end + 8, "over 64 bits"), (count, "counts do not match")] {
+        let mut bytes = VERSION_1[..VERSION_1.len() - 4].to_vec();
+        bytes[position] ^= 1;
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&bytes);
+        bytes.extend(checksum.sum().to_le_bytes());
+        let error = Tally::read_from(&bytes[..], &Context::new()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
