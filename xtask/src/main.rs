@@ -6,6 +6,7 @@ mod bench;
 mod cluster;
 mod fsimage;
 mod fsimage_sql;
+mod fuzz;
 mod histo;
 mod java;
 mod jobs;
@@ -51,6 +52,8 @@ enum Task {
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
     },
+    /// Fuzz the parsers, under a memory cap
+    Fuzz(fuzz::Fuzz),
     /// Lint and type-check the Python scripts
     LintPython,
     /// Lint and type-check the dashboard's script
@@ -151,6 +154,7 @@ fn main() -> Result<()> {
             let reported = bench.report();
             finished.and(reported)
         }
+        Task::Fuzz(fuzz) => fuzz.run(),
         Task::LintPython => lint::python(),
         Task::LintJavascript => lint::javascript(),
         Task::Pictures => reports::pictures(),

@@ -18,7 +18,7 @@ pub(crate) fn root(relative: impl AsRef<Path>) -> PathBuf {
     xtask.parent().unwrap_or(xtask).join(relative)
 }
 
-fn target_dir() -> PathBuf {
+pub(crate) fn target_dir() -> PathBuf {
     root(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 

@@ -1,0 +1,20 @@
+//! The TFiles that hold YARN's aggregated logs.
+
+#![no_main]
+
+use std::io::{self, Read};
+
+use hadoop_jobs::{AggregatedLogs, LogOptions};
+use howdah_fuzz::{Outcome, context, file, read_fixtures};
+
+fn seeds() -> Outcome<Vec<Vec<u8>>> {
+    Ok([read_fixtures("jobs/logs/gz", "")?, read_fixtures("jobs/logs/none", "")?].concat())
+}
+
+fn read(input: &[u8]) -> Outcome {
+    let mut sink = |_: &_, content: &mut dyn Read| io::copy(content, &mut io::sink()).map(drop);
+    let options = LogOptions::new().with_tail(100);
+    Ok(AggregatedLogs::read_file(&file(input), &mut sink, &options, &context()).map(drop)?)
+}
+
+howdah_fuzz::target!(seeds, read);
