@@ -1,6 +1,9 @@
-"""Has DuckDB write a large hour of web requests from 64 hosts.
+"""Has DuckDB write a large hour of web requests from 64 hosts, or from 10,000.
 
-Usage: large_hour.py parquet|keys-first|keys-sorted|gzip RECORDS DIRECTORY
+Usage: large_hour.py SHAPE RECORDS DIRECTORY
+
+The shapes are parquet, many-hosts and heavy-loss in Parquet, and keys-first, keys-sorted, gzip and
+one-gzip in JSON.
 
 Records go to the files at random, and one in twenty is a few seconds late. One host in eight loses
 a record in a thousand, one in eight repeats as many, and one restarts. Addresses, titles, queries
@@ -11,7 +14,6 @@ import sys
 
 import duckdb
 
-HOSTS = 64
 PARTITIONS = 12
 
 KEYS = {
@@ -66,7 +68,7 @@ SELECT {columns} FROM (
             ((i + hash(i // {hosts}) % {hosts}) % {hosts})::BIGINT AS host,
             (hash(i + {records}) >> 16)::BIGINT AS dice
         FROM range({records}) AS numbers(i)
-        WHERE hash(i) % {files} = {file}
+        WHERE hash(i) % {files} = {file} {loss}
     )
 )
 """
@@ -74,18 +76,22 @@ SELECT {columns} FROM (
 
 def main() -> None:
     shape, records, directory = sys.argv[1:]
-    fields = KEYS | SHORT_FIELDS | ({} if shape == "parquet" else LONG_FIELDS)
+    is_parquet = shape in ("parquet", "many-hosts", "heavy-loss")
+    hosts = 10_000 if shape == "many-hosts" else 64
+    loss = "AND hash(i, 1) % 10 >= 3" if shape == "heavy-loss" else ""
+    fields = KEYS | SHORT_FIELDS | ({} if is_parquet else LONG_FIELDS)
     names = sorted(fields) if shape == "keys-sorted" else list(fields)
     columns = ", ".join(f'{fields[name]} AS "{name}"' for name in names)
     files, extension, options = {
         "parquet": (PARTITIONS, "parquet", "FORMAT parquet, ROW_GROUP_SIZE 1000000"),
         "gzip": (PARTITIONS, "json.gz", "FORMAT json, COMPRESSION gzip"),
-    }.get(shape, (1, "json", "FORMAT json"))
+        "one-gzip": (1, "json.gz", "FORMAT json, COMPRESSION gzip"),
+    }.get("parquet" if is_parquet else shape, (1, "json", "FORMAT json"))
     duckdb.execute("SET enable_progress_bar = false")
     duckdb.execute(MACROS)
     for file in range(files):
         query = RECORDS.format(
-            columns=columns, hosts=HOSTS, records=int(records), files=files, file=file
+            columns=columns, hosts=hosts, records=int(records), files=files, file=file, loss=loss
         )
         duckdb.execute(f"COPY ({query}) TO ? ({options})", [f"{directory}/part-{file}.{extension}"])
 

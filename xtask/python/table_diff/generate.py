@@ -25,13 +25,17 @@ ORDER = """
 """
 
 
+def sides(columns: str, rows: int, is_changed: str | None = None) -> tuple[str, str]:
+    """The queries of src and dst. Of 10,000 rows each lacks one, and by default ten are changed."""
+    changed = f"({is_changed or 'n % 1000 = 500'})::INT"
+    query = f"SELECT {columns} FROM range({rows}) t(n) WHERE n % 10000 <> {{lacking}}"
+    return query.format(changed=0, lacking=1234), query.format(changed=changed, lacking=7777)
+
+
 def main() -> None:
     directory, rows = sys.argv[1], int(sys.argv[2])
     os.chdir(directory)
-    # Of every 10,000 rows, ten are changed and each side lacks one.
-    src = f"SELECT {ORDER.format(changed=0)} FROM range({rows}) t(n) WHERE n % 10000 <> 1234"
-    changed = "(n % 1000 = 500)::INT"
-    dst = f"SELECT {ORDER.format(changed=changed)} FROM range({rows}) t(n) WHERE n % 10000 <> 7777"
+    src, dst = sides(ORDER, rows)
     shuffled = "SELECT * FROM 'dst.parquet' ORDER BY hash(_id)"
     for name, query in [("src", src), ("dst", dst), ("shuffled", shuffled)]:
         duckdb.sql(f"COPY ({query}) TO '{name}.parquet'")

@@ -1,49 +1,66 @@
 """Counts the differences of two tables keyed by _id, and prints them as JSON.
 
-usage: rival.py duckdb|polars SRC DST
-
 Each engine joins the keys with a 64-bit hash of each row, which is faster than joining whole rows.
-It writes no repair and does not look for duplicate keys.
+It does not look for duplicate keys.
 """
 
+import argparse
 import json
-import sys
 
 NAMES = ["equal", "changed", "only_in_src", "only_in_dst"]
 
 
-def with_duckdb(src: str, dst: str) -> list[int]:
+def with_duckdb(src: str, dst: str, fields: list[str], puts: str | None) -> list[int]:
     import duckdb
 
     reader = "read_parquet" if src.endswith(".parquet") else "read_ndjson"
-    side = f"(SELECT _id, hash(*COLUMNS(* EXCLUDE (_id))) AS digest FROM {reader}(?))"
-    query = f"""
-        SELECT count(*) FILTER (s.digest = d.digest), count(*) FILTER (s.digest <> d.digest),
-               count(*) FILTER (d.digest IS NULL), count(*) FILTER (s.digest IS NULL)
-        FROM {side} s FULL JOIN {side} d ON s._id = d._id
+    digest = f"hash({', '.join(fields) or '*COLUMNS(* EXCLUDE (_id))'})"
+    side = f"(SELECT {'*' if puts else '_id'}, {digest} AS digest FROM {reader}(?))"
+    pairs = f"""
+        SELECT s.*, d.digest AS other FROM {side} s FULL JOIN {side} d ON s._id = d._id
+    """
+    counts = """
+        SELECT count(*) FILTER (digest = other), count(*) FILTER (digest <> other),
+               count(*) FILTER (other IS NULL), count(*) FILTER (digest IS NULL)
     """
     connection = duckdb.connect(config={"preserve_insertion_order": False})
     connection.execute("SET enable_progress_bar = false")
-    return list(connection.execute(query, [src, dst]).fetchall()[0])
+    if not puts:
+        return list(connection.execute(f"{counts} FROM ({pairs})", [src, dst]).fetchall()[0])
+    connection.execute(f"CREATE TABLE pairs AS {pairs}", [src, dst])
+    differing = "FROM pairs WHERE digest IS DISTINCT FROM other"
+    connection.execute(f"COPY ({differing}) TO ? (FORMAT json)", [puts])
+    return list(connection.execute(f"{counts} FROM pairs").fetchall()[0])
 
 
-def with_polars(src: str, dst: str) -> list[int]:
+def with_polars(src: str, dst: str, fields: list[str], puts: str | None) -> list[int]:
     import polars as pl
 
-    def side(path: str, name: str) -> pl.LazyFrame:
+    def side(path: str, name: str, kept: pl.Expr) -> pl.LazyFrame:
         table = pl.scan_parquet(path) if path.endswith(".parquet") else pl.scan_ndjson(path)
-        return table.select("_id", pl.struct(pl.exclude("_id")).hash().alias(name))
+        return table.select(kept, pl.struct(fields or pl.exclude("_id")).hash().alias(name))
 
-    left, right = pl.col("src"), pl.col("dst")
+    key, left, right = pl.col("_id"), pl.col("src"), pl.col("dst")
     tests = [left == right, left != right, right.is_null(), left.is_null()]
-    joined = side(src, "src").join(side(dst, "dst"), on="_id", how="full")
+    joined = side(src, "src", pl.all() if puts else key)
+    joined = joined.join(side(dst, "dst", key), on="_id", how="full")
+    if puts:
+        joined = joined.collect(engine="streaming").lazy()
+        joined.filter(left.ne_missing(right)).sink_ndjson(puts)
     counts = joined.select(test.sum().alias(name) for name, test in zip(NAMES, tests, strict=True))
     return list(counts.collect(engine="streaming").row(0))
 
 
 def main() -> None:
-    engine, src, dst = sys.argv[1:]
-    counts = {"duckdb": with_duckdb, "polars": with_polars}[engine](src, dst)
+    engines = {"duckdb": with_duckdb, "polars": with_polars}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("engine", choices=engines)
+    parser.add_argument("src")
+    parser.add_argument("dst")
+    parser.add_argument("--fields", nargs="+", default=[], help="needed if their orders differ")
+    parser.add_argument("--puts", help="also write the rows that differ to this file, as JSON")
+    flags = parser.parse_args()
+    counts = engines[flags.engine](flags.src, flags.dst, flags.fields, flags.puts)
     print(json.dumps(dict(zip(NAMES, counts, strict=True))))
 
 

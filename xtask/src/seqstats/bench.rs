@@ -18,7 +18,7 @@ struct Job {
     goal: f64,
 }
 
-const JOBS: [Job; 4] = [
+const JOBS: [Job; 7] = [
     Job { name: "seqstats, Parquet", shape: "parquet", records: 50_000_000, goal: 5.0 },
     Job { name: "seqstats, JSON, keys first", shape: "keys-first", records: 2_000_000, goal: 4.0 },
     Job {
@@ -28,6 +28,19 @@ const JOBS: [Job; 4] = [
         goal: 2.0,
     },
     Job { name: "seqstats, gzip JSON", shape: "gzip", records: 2_000_000, goal: 3.0 },
+    Job { name: "seqstats, one gzip file", shape: "one-gzip", records: 1_000_000, goal: 2.0 },
+    Job {
+        name: "seqstats, Parquet, 10,000 hosts",
+        shape: "many-hosts",
+        records: 20_000_000,
+        goal: 2.0,
+    },
+    Job {
+        name: "seqstats, Parquet, 30% lost",
+        shape: "heavy-loss",
+        records: 20_000_000,
+        goal: 2.0,
+    },
 ];
 
 pub(super) fn generate() -> Result<()> {
@@ -42,7 +55,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         let input = job.input()?;
         let ours = measure(1, || compute(&bench.binaries, &input))?;
         let rival = |engine: &str| -> Result<Timing> {
-            let kind = if job.shape == "parquet" { "parquet" } else { "json" };
+            let kind = if job.name.contains("Parquet") { "parquet" } else { "json" };
             let theirs = measure(0, || {
                 let mut command = python("seqstats/rivals.py", "requirements.txt")?;
                 command.args([engine, kind]).arg(&input);

@@ -1,5 +1,6 @@
-//! Two tables of five million documents, beside the faster of DuckDB and Polars.
+//! Two tables of five million documents, and smaller ones of other shapes, beside the faster of DuckDB and Polars.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -19,6 +20,19 @@ const JOBS: [(&str, &str, &str, f64); 4] = [
     ("table-diff Parquet, shuffled", "src.parquet", "shuffled.parquet", 2.0),
 ];
 
+const FIELDS: &str = "customer email status quantity price gift created address tags note";
+
+/// The shape as `shapes.py` knows it, the format and the rows.
+const SHAPES: [(&str, &str, u64); 7] = [
+    ("nested", "parquet", 2_000_000),
+    ("nested", "json", 2_000_000),
+    ("wide", "parquet", 1_000_000),
+    ("all-changed", "parquet", 1_000_000),
+    ("all-changed", "json", 1_000_000),
+    ("other-field-order", "json", 1_000_000),
+    ("plain", "json.gz", 1_000_000),
+];
+
 pub(super) fn tables() -> Result<PathBuf> {
     generated("table-diff", |directory| generate(directory, ROWS, &["json"]))
 }
@@ -33,14 +47,51 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         if !bench.wants(job) {
             continue;
         }
-        let (src, dst) = (directory.join(src), directory.join(dst));
-        let ours = ours(bench, &src, &dst)?;
-        let duckdb = ("DuckDB", rival("duckdb", &src, &dst, &ours)?);
-        let polars = ("Polars", rival("polars", &src, &dst, &ours)?);
-        let (name, theirs) = if duckdb.1.seconds <= polars.1.seconds { duckdb } else { polars };
-        bench.record(job, &ours, name, &theirs, goal);
+        side_by_side(bench, job, [src, dst].map(|name| directory.join(name)), &[], goal)?;
     }
+    other_shapes(bench)?;
     ten_times(bench)
+}
+
+fn other_shapes(bench: &mut Bench) -> Result<()> {
+    for (shape, format, rows) in SHAPES {
+        let job = format!("table-diff {format}, {shape}");
+        if !bench.wants(&job) {
+            continue;
+        }
+        let directory = generated(&format!("table-diff-{shape}-{format}"), |directory| {
+            let mut command = script("shapes.py")?;
+            command.arg(directory).arg(rows.to_string()).args([shape, format]).run().map(drop)
+        })?;
+        let scratch = scratch_dir()?;
+        let puts = scratch.path().join("puts.json");
+        let flags: Vec<&OsStr> = match shape {
+            // Writing the repair is most of this job, so the rivals do so too.
+            "all-changed" => vec!["--puts".as_ref(), puts.as_ref()],
+            "other-field-order" => {
+                ["--fields"].into_iter().chain(FIELDS.split(' ')).map(OsStr::new).collect()
+            }
+            _ => Vec::new(),
+        };
+        let tables = ["src", "dst"].map(|side| directory.join(format!("{side}.{format}")));
+        side_by_side(bench, &job, tables, &flags, 2.0)?;
+    }
+    Ok(())
+}
+
+fn side_by_side(
+    bench: &mut Bench,
+    job: &str,
+    tables: [PathBuf; 2],
+    rival_flags: &[&OsStr],
+    goal: f64,
+) -> Result<()> {
+    let ours = ours(bench, &tables[0], &tables[1])?;
+    let duckdb = ("DuckDB", rival("duckdb", &tables, rival_flags, &ours)?);
+    let polars = ("Polars", rival("polars", &tables, rival_flags, &ours)?);
+    let (name, theirs) = if duckdb.1.seconds <= polars.1.seconds { duckdb } else { polars };
+    bench.record(job, &ours, name, &theirs, goal);
+    Ok(())
 }
 
 fn ten_times(bench: &mut Bench) -> Result<()> {
@@ -72,10 +123,10 @@ fn ours(bench: &Bench, src: &Path, dst: &Path) -> Result<Timing> {
 }
 
 /// Times an engine, and checks that its counts are `ours`.
-fn rival(engine: &str, src: &Path, dst: &Path, ours: &Timing) -> Result<Timing> {
+fn rival(engine: &str, tables: &[PathBuf; 2], flags: &[&OsStr], ours: &Timing) -> Result<Timing> {
     let timing = measure(0, || {
         let mut command = script("rival.py")?;
-        command.arg(engine).arg(src).arg(dst);
+        command.arg(engine).args(tables).args(flags);
         Ok(command)
     })?;
     let (ours, theirs) = (ours.printed.json()?, timing.printed.json()?);

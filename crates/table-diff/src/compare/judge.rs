@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Difference, Job};
 use crate::fields::Selection;
+use crate::json::Respelling;
 use crate::row::{Builder, Encoded, pair_up};
-use crate::table::Stored;
+use crate::table::{Encoding, Stored};
 use crate::{Error, FieldPath, Result};
 
 /// A [`Difference`] that borrows its rows.
@@ -25,6 +26,7 @@ pub(super) enum Verdict<'a> {
 pub(super) struct Judge<'a> {
     job: &'a Job<'a>,
     projectors: [Projector; 2],
+    respelling: Respelling,
 }
 
 /// The buffers in which a stored row becomes canonical and loses the fields that are not compared.
@@ -39,7 +41,7 @@ pub(super) struct WantedFields(pub(super) Vec<(FieldPath, AtomicBool)>);
 
 impl<'a> Judge<'a> {
     pub(super) fn new(job: &'a Job<'a>) -> Self {
-        Self { job, projectors: Default::default() }
+        Self { job, projectors: Default::default(), respelling: Respelling::default() }
     }
 
     pub(super) fn judge<'b>(
@@ -48,7 +50,7 @@ impl<'a> Judge<'a> {
         stored: [Option<Stored<'b>>; 2],
     ) -> Result<Verdict<'b>> {
         let Job { selection, wanted, names, options, .. } = self.job;
-        if stored[0] == stored[1] && wanted.first_unseen().is_none() {
+        if wanted.first_unseen().is_none() && self.is_plainly_equal(stored) {
             return Ok(Verdict::Equal);
         }
         let mut rows = [None; 2];
@@ -70,6 +72,15 @@ impl<'a> Judge<'a> {
             }
             _ => Verdict::Different(rows),
         })
+    }
+
+    /// Whether both rows can be seen to be equal without making them canonical.
+    fn is_plainly_equal(&mut self, stored: [Option<Stored<'_>>; 2]) -> bool {
+        let [Some(src), Some(dst)] = stored else { return false };
+        src.encoding == dst.encoding
+            && (src.bytes == dst.bytes
+                || *src.encoding.own() == Encoding::Json
+                    && self.respelling.is_alike([src.bytes, dst.bytes]))
     }
 }
 

@@ -17,6 +17,10 @@ use crate::{Result, Split};
 /// More lanes even out the threads' work, but the sides start out of step in each.
 const LANES_PER_THREAD: usize = 4;
 
+/// A pair that differs is judged again in the second stage. After so many in a row, only one in so
+/// many is judged here.
+const PATIENCE: u64 = 16;
+
 /// Consecutive splits of each table.
 pub(super) type Lane = [Vec<Split>; 2];
 
@@ -48,13 +52,24 @@ pub(super) struct Aligner<'a> {
     judge: Judge<'a>,
     scatter: Scatter<'a>,
     buffers: [RowBuffer; 2],
+    /// How many pairs have been set aside since the last equal one.
+    unsettled: u64,
 }
 
 impl<'a> Aligner<'a> {
     pub(super) fn new(job: &'a Job<'a>, store: &'a Store<'a>, lanes: usize) -> Self {
         let (anchors, judge, scatter) = (Anchors::new(), Judge::new(job), store.scatter());
         let has_spare_thread = 2 * lanes <= job.context.threads();
-        Self { job, store, has_spare_thread, anchors, judge, scatter, buffers: Default::default() }
+        Self {
+            job,
+            store,
+            has_spare_thread,
+            anchors,
+            judge,
+            scatter,
+            buffers: Default::default(),
+            unsettled: 0,
+        }
     }
 
     pub(super) fn into_scatter(self) -> Scatter<'a> {
@@ -96,10 +111,10 @@ impl<'a> Aligner<'a> {
             equal = src.batch.identical_rows(src.row, &dst.batch, dst.row);
         }
         if equal == 0 {
-            let [src_buffer, dst_buffer] = &mut self.buffers;
-            let rows =
-                [src.batch.stored(src.row, src_buffer), dst.batch.stored(dst.row, dst_buffer)];
-            if !matches!(self.judge.judge(src.key(), rows.map(Some))?, Verdict::Equal) {
+            let is_worth_judging =
+                self.unsettled < PATIENCE || self.unsettled.is_multiple_of(PATIENCE);
+            if !(is_worth_judging && self.is_equal(src, dst)?) {
+                self.unsettled += 1;
                 if self.job.options.first_exit {
                     self.job.stop();
                 }
@@ -110,9 +125,16 @@ impl<'a> Aligner<'a> {
         for row in src.row..src.row + equal {
             self.scatter.add_settled(src.batch.key_of(row))?;
         }
+        self.unsettled = 0;
         src.row += equal;
         dst.row += equal;
         Ok(())
+    }
+
+    fn is_equal(&mut self, src: &Cursor<'_>, dst: &Cursor<'_>) -> Result<bool> {
+        let [src_buffer, dst_buffer] = &mut self.buffers;
+        let rows = [src.batch.stored(src.row, src_buffer), dst.batch.stored(dst.row, dst_buffer)];
+        Ok(matches!(self.judge.judge(src.key(), rows.map(Some))?, Verdict::Equal))
     }
 
     /// Leaves the row at a cursor to the second stage, and gives the hash of its key.

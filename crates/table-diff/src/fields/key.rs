@@ -40,7 +40,7 @@ impl Key {
 
     /// The `values` of a key as a JSON object with a field for each path.
     pub(crate) fn describe(&self, values: &[u8]) -> String {
-        let mut json = Vec::new();
+        let mut json = Vec::with_capacity(64);
         for (path, value) in self.0.iter().zip(Items::new(values).iter()) {
             json.push(if json.is_empty() { b'{' } else { b',' });
             render_string(path.to_string().as_bytes(), &mut json);

@@ -110,8 +110,11 @@ impl Selection {
     }
 
     /// The JSON of a put for `row`.
-    pub(crate) fn carried(&self, row: &[u8]) -> Result<Vec<u8>> {
-        Ok(json::compact(&self.carried.splice(None, Some(row))?.unwrap_or_default()))
+    pub(crate) fn carried(&self, row: &[u8]) -> Result<String> {
+        let json = json::compact(&self.carried.splice(None, Some(row))?.unwrap_or_default());
+        // Checking is many times quicker than replacing, which is hardly ever needed.
+        Ok(String::from_utf8(json)
+            .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()))
     }
 
     /// The JSON of `old` once its compared fields are those of `new`, or `None` if no row is left.

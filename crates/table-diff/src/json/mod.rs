@@ -2,10 +2,12 @@
 
 mod layout;
 mod parse;
+mod respelling;
 mod skim;
 mod text;
 
 pub(crate) use layout::Layout;
 pub(crate) use parse::{parse, unescape};
+pub(crate) use respelling::Respelling;
 pub(crate) use skim::{Fault, Problem, skip_space, skip_value, walk_object};
 pub(crate) use text::{Member, compact, members, write_object};

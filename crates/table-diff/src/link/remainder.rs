@@ -48,7 +48,7 @@ impl RowPacker {
         let stored = batch.stored(row, &mut self.buffer);
         match stored.encoding {
             Encoding::Cells { .. } => write_delimited(&mut self.payload, stored.bytes),
-            _ => write_delimited(&mut self.payload, &selection.carried(&stored.json()?)?),
+            _ => write_delimited(&mut self.payload, selection.carried(&stored.json()?)?.as_bytes()),
         }
         Ok(())
     }

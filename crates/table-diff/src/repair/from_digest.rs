@@ -66,7 +66,7 @@ pub(super) fn write(
             for row in 0..batch.len() {
                 let Some(&before) = puts.get(batch.key_of(row)) else { continue };
                 let json = selection.carried(&batch.stored(row, buffer).json()?)?;
-                let (key, json) = (key.describe(batch.key_of(row)), String::from_utf8_lossy(&json));
+                let key = key.describe(batch.key_of(row));
                 let record = Operation::new(&key, before, Some(&json)).to_record();
                 writer.lock().unwrap_or_else(PoisonError::into_inner).add(record)?;
             }

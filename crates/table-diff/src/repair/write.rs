@@ -89,7 +89,6 @@ impl RepairOptions {
         let Some(winner) = winner else { return Ok(Entry::Conflict(conflict_line(found))) };
         let [new, old] = [winner, winner.other()].map(|side| found.rows[side as usize]);
         let row = new.map(|(stored, _)| selection.carried(&stored.json()?)).transpose()?;
-        let row = row.as_deref().map(String::from_utf8_lossy);
         let before = old.map(|(_, projection)| fingerprint(projection));
         let operation = Operation::new(&found.key, before, row.as_deref());
         Ok(Entry::Operation(winner.other(), operation.to_record()))

@@ -36,6 +36,14 @@ struct Field {
 }
 
 impl Builder {
+    pub(crate) fn with_capacity(bytes: usize) -> Self {
+        Self {
+            bytes: Vec::with_capacity(bytes),
+            fields: Vec::with_capacity(16),
+            scratch: Vec::new(),
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.fields.clear();
@@ -133,6 +141,13 @@ impl Builder {
         let prefix =
             placed.fold(0, |prefix, (&byte, place)| prefix | u64::from(byte) << (8 * place));
         self.fields.push(Field { prefix, name: end - name.len()..end, whole: start..end });
+    }
+
+    /// As [`name`](Self::name), if all of the map's fields start so, and in the order of their names.
+    #[inline]
+    #[cfg(feature = "parquet")]
+    pub(crate) fn name_in_order(&mut self, name: &[u8]) {
+        write_delimited(&mut self.bytes, name);
     }
 
     /// Takes back the last field of the innermost map.

@@ -226,8 +226,11 @@ impl<'a> Stored<'a> {
             }
             _ => {}
         }
-        let mut json = Vec::with_capacity(2 * self.bytes.len());
-        render(self.canonical(&mut Builder::default())?.value(), &mut json);
+        let mut json = Vec::with_capacity(3 * self.bytes.len());
+        render(
+            self.canonical(&mut Builder::with_capacity(3 * self.bytes.len()))?.value(),
+            &mut json,
+        );
         Ok(json.into())
     }
 }

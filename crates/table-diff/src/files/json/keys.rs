@@ -2,27 +2,18 @@
 
 use std::ops::Range;
 
+use super::guess::Guess;
 use crate::json::{self, Fault, Layout};
 use crate::row::Builder;
 use crate::table::Stored;
 use crate::{Key, Result};
-
-/// How many documents in a row must differ from the layout before it is given up.
-const PATIENCE: usize = 8;
-
-/// The most documents that are read without a layout before one is tried again.
-const LONGEST_PAUSE: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct KeyFinder {
     fields: Vec<KeyField>,
     is_repeated: bool,
     scratch: Builder,
-    layout: Option<Layout>,
-    /// Documents since the layout last fitted, or since it was given up.
-    misses: usize,
-    /// Grows each time a layout is given up, so that unlike documents pay little for the tries.
-    pause: usize,
+    guess: Guess,
 }
 
 struct KeyField {
@@ -52,7 +43,7 @@ impl KeyFinder {
         self.fields.iter_mut().for_each(|field| field.value = 0..0);
         let fields = &mut self.fields[..];
         let last = fields.iter().filter_map(|field| field.position).max().unwrap_or(0);
-        let followed = self.layout.as_ref().and_then(|layout| {
+        let followed = self.guess.layout.as_ref().and_then(|layout| {
             layout.follow(text, start, 0, |position, value| {
                 if position <= last {
                     let here = fields.iter_mut().filter(|field| field.position == Some(position));
@@ -61,21 +52,16 @@ impl KeyFinder {
             })
         });
         let Some(end) = followed else { return self.skim_unlike(text, start) };
-        self.misses = 0;
+        self.guess.note_hit();
         Ok(end)
     }
 
     #[inline(never)]
     fn skim_unlike(&mut self, text: &[u8], start: usize) -> Result<usize, Fault> {
-        self.misses += 1;
-        if self.layout.is_some() && self.misses >= PATIENCE {
-            (self.layout, self.misses) = (None, 0);
-            self.pause = (2 * self.pause + 1).min(LONGEST_PAUSE);
-        }
-        let has_layout = self.layout.is_some();
+        let should_learn = self.guess.note_miss();
         for field in &mut self.fields {
             field.value = 0..0;
-            field.position = field.position.filter(|_| has_layout);
+            field.position = field.position.filter(|_| !should_learn);
         }
         let mut position = 0;
         let end = json::walk_object(
@@ -87,15 +73,15 @@ impl KeyFinder {
                 for field in &mut self.fields {
                     if name.len() == field.name.len() && name.iter().eq(&field.name) {
                         self.is_repeated |= std::mem::replace(&mut field.value, at..end).end > 0;
-                        field.position = if has_layout { field.position } else { Some(position) };
+                        field.position = if should_learn { Some(position) } else { field.position };
                     }
                 }
                 position += 1;
                 Ok::<_, Fault>(end)
             },
         )?;
-        if !has_layout && self.misses > self.pause {
-            (self.layout, self.misses) = (Some(Layout::of(text, start, 0)?), 0);
+        if should_learn {
+            self.guess.learn(Layout::of(text, start, 0)?);
         }
         Ok(end)
     }

@@ -1,5 +1,6 @@
 //! Files of JSON documents: one a line, pretty-printed one after another, or in arrays.
 
+mod guess;
 mod keys;
 mod rewrite;
 mod scan;

@@ -95,7 +95,12 @@ impl Shape {
             Self::Struct(fields) => {
                 let map = output.begin_map();
                 for (name, shape) in fields {
-                    output.name(name.as_bytes());
+                    // A field on its own may spell a tagged value, which only `name` looks out for.
+                    if fields.len() == 1 {
+                        output.name(name.as_bytes());
+                    } else {
+                        output.name_in_order(name.as_bytes());
+                    }
                     shape.unpack(packed, output)?;
                 }
                 output.end_map(map)
@@ -136,7 +141,7 @@ fn unpack_items(
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn read_count(packed: &mut Cursor<'_>) -> Result<Option<usize>> {
     Ok((packed.varint().map_err(damaged)? as usize).checked_sub(1))
 }
