@@ -8,18 +8,22 @@ use howdah_core::Context;
 use super::socket::Socket;
 use super::{Protocol, ThriftOptions, Transport, sasl};
 
-/// A call that holds nothing of the user's, and that each kind of server answers in its own way.
-const PROBE: &[u8] = b"\x80\x01\0\x01\0\0\0\x13getThriftServerType\0\0\0\x01\0";
+/// A call that holds nothing of the user's, and that most kinds of server answer in their own way.
+const CALL: &[u8] = b"\x80\x01\0\x01\0\0\0\x13getThriftServerType\0\0\0\x01\0";
+/// A gateway with SASL meets all else with silence, but does refuse an unknown mechanism.
+const SASL_START: &[u8] = b"\x01\0\0\0\x04NONE";
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 /// What the gateway speaks, if that is clear and is not what `options` say.
 pub(super) fn find(options: &ThriftOptions, context: &Context) -> Option<&'static str> {
-    let timeout = options.timeout.min(LONGEST_WAIT);
-    let (mut socket, mut answer) =
-        (Socket::connect(&options.address(), timeout, context).ok()?, [0; 2]);
-    socket.write_all(PROBE).and_then(|()| socket.read_exact(&mut answer)).ok()?;
-    let is_sasl = !options.is_http() && options.protection.is_some();
+    let ask = |probe| {
+        let (timeout, mut answer) = (options.timeout.min(LONGEST_WAIT), [0; 2]);
+        let mut socket = Socket::connect(&options.address(), timeout, context).ok()?;
+        socket.write_all(probe).and_then(|()| socket.read_exact(&mut answer)).ok().map(|()| answer)
+    };
+    let is_sasl = options.is_sasl();
+    let answer = ask(CALL).or_else(|| (!is_sasl).then(|| ask(SASL_START))?)?;
     let is_plain = !is_sasl
         && (options.transport, options.protocol) == (Transport::Buffered, Protocol::Binary);
     match answer {

@@ -16,7 +16,7 @@ mod two;
 mod value;
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hbase_thrift::hbase::{THbaseSyncClient, TThriftServerType};
 use howdah_core::Context;
@@ -67,21 +67,25 @@ impl ThriftScanner {
             Ok((api, schema))
         };
         let brief = options.clone().with_timeout(options.timeout.min(FIRST_TIMEOUT));
+        let start = Instant::now();
         let first = channel::connect(&brief, context).map_err(Into::into);
         let (api, schema) = match first.and_then(|mut client| describe(&mut client)) {
             Ok(described) => described,
+            Err(refusal @ thrift::Error::User(_)) => return Err(options.explain(refusal, context)),
             Err(error) => {
-                let was_understood = matches!(error, thrift::Error::User(_));
                 let error = brief.explain(error, context);
-                match (!was_understood).then(|| mismatch::find(&options, context)).flatten() {
-                    Some(mismatch) => return Err(options.failure(mismatch, false)),
-                    None if !was_understood
-                        && matches!(error, Error::Gateway { may_pass: true, .. }) =>
-                    {
-                        with_client(&options, context, describe)?
-                    }
-                    None => return Err(error),
+                let may_pass = matches!(error, Error::Gateway { may_pass: true, .. });
+                let has_time = start.elapsed() < options.timeout;
+                // What SASL fails on for good is a ticket or the protection.
+                if (may_pass || !options.is_sasl())
+                    && let Some(mismatch) = mismatch::find(&options, context)
+                {
+                    return Err(options.failure(mismatch, false));
                 }
+                if !(may_pass && has_time) {
+                    return Err(error);
+                }
+                with_client(&options, context, describe)?
             }
         };
         let address = options.address();

@@ -175,6 +175,10 @@ impl ThriftOptions {
         matches!(self.transport, Transport::Http | Transport::Https)
     }
 
+    pub(super) fn is_sasl(&self) -> bool {
+        !self.is_http() && self.protection.is_some()
+    }
+
     pub(super) fn principal(&self) -> Principal {
         if self.is_http() { &self.http_principal } else { &self.sasl_principal }.clone()
     }

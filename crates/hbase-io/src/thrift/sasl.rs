@@ -71,7 +71,7 @@ fn exchange(
             Err(lasting(format!("it refused the Kerberos ticket ({words}); {advice}")))
         }
         status if status == expected => read_frame(socket, MAX_TOKEN_SIZE),
-        _ => Err(lasting("its answer is not SASL")),
+        _ => Err(io::Error::other("its answer is not SASL")),
     }
 }
 
