@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use hadoop_io::Locator;
 use howdah_core::Context;
 use howdah_tasks::Assignment;
 use log::LevelFilter;
@@ -39,6 +41,14 @@ pub(crate) struct CommonFlags {
     /// ssl-client.xml's]
     #[arg(long, global = true, value_name = "FILE", env = "HOWDAH_CA_FILE")]
     pub(crate) ca_file: Option<OsString>,
+
+    /// Give up on a request to HDFS, with its retries, after this long [default: 180]
+    #[arg(long, global = true, value_name = "SECONDS")]
+    hdfs_timeout: Option<NonZero<u32>>,
+
+    /// Requests to have in flight to a NameNode at most [default: 16]
+    #[arg(long, global = true, value_name = "N")]
+    hdfs_requests: Option<NonZero<u16>>,
 
     /// Exit with 0, not 1, when loss, damage or a difference is found
     #[arg(long, global = true)]
@@ -96,6 +106,17 @@ impl CommonFlags {
             context = context.with_temp_dir(directory);
         }
         context
+    }
+
+    pub(crate) fn locator(&self) -> Locator {
+        let mut locator = Locator::new();
+        if let Some(seconds) = self.hdfs_timeout {
+            locator = locator.with_timeout(Duration::from_secs(seconds.get().into()));
+        }
+        if let Some(requests) = self.hdfs_requests {
+            locator = locator.with_request_limit(requests.get().into());
+        }
+        locator
     }
 }
 

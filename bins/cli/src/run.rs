@@ -11,7 +11,7 @@ use clap::{Args, FromArgMatches};
 use howdah_core::CancelToken;
 use howdah_tasks::Assignment;
 use report::Format;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::flag::{register, register_conditional_shutdown};
 
 use crate::console::Console;
@@ -82,6 +82,10 @@ pub fn main<T: Tool>() -> ExitCode {
         Some(_) => Console::install_bare(),
         None => Console::install(command.get_name(), flags.log_level()),
     };
+    // With a handler, a write beyond `ulimit -f` fails as on a full disk, and does not end us.
+    if let Err(error) = register(SIGXFSZ, Arc::default()) {
+        log::debug!("a limit on file size will not clean up: {error}");
+    }
     let context =
         flags.context().with_progress(console.clone()).with_cancel_token(on_interrupt::<T>());
     let session = Session::new(context, &flags, console.clone());

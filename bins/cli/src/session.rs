@@ -28,10 +28,10 @@ pub struct Session {
 impl Session {
     pub(crate) fn new(context: Context, flags: &CommonFlags, console: Arc<Console>) -> Self {
         Self {
+            locator: flags.locator().with_cancel_token(context.cancel_token().clone()),
             context,
             format: flags.format(),
             labels: flags.label.clone(),
-            locator: Locator::new(),
             console,
             trust: flags
                 .ca_file

@@ -96,7 +96,11 @@ impl Root {
         let mut first_error = None;
         for file in files {
             let location = directory.join(file.name);
-            match file.parse(&location.read(MAX_METADATA_SIZE)?) {
+            let schema = match location.read(MAX_METADATA_SIZE) {
+                Err(error) if error.is_being_written() => Err("it is still being written".into()),
+                bytes => file.parse(&bytes?),
+            };
+            match schema {
                 // A table's directory can be copied under a new name, and HBase goes by that name.
                 Ok(schema) => return Ok(TableSchema { name: table.clone(), ..schema }),
                 Err(why) => first_error.get_or_insert(why.in_file(location, "table descriptor")),

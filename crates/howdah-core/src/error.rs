@@ -56,6 +56,11 @@ impl Error {
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::NotFound)
     }
+
+    /// Whether a file could not be opened because it is still being written.
+    pub fn is_being_written(&self) -> bool {
+        matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::ResourceBusy)
+    }
 }
 
 /// Lets an [`Error`] pass through `Read` and `Write` adapters; [`Error::io`] takes it out again.

@@ -227,11 +227,16 @@ impl Staging {
     fn replace_in_two_steps(&self) -> io::Result<()> {
         let (storage, target) = (self.target.storage(), self.target.path());
         let old = hidden_beside(&self.target, "old");
-        storage.rename(target, old.path())?;
+        storage.rename(target, old.path()).map_err(|error| match error.kind() {
+            ErrorKind::TimedOut | ErrorKind::Other => {
+                io::Error::other(format!("{error}; if it is absent now, it is in {old}"))
+            }
+            _ => error,
+        })?;
         if let Err(error) = storage.rename(self.temporary.path(), target) {
             return Err(match storage.rename(old.path(), target) {
                 Ok(()) => error,
-                Err(_) => io::Error::other(format!("{error}; the old content is now in {old}")),
+                Err(_) => io::Error::other(format!("{error}; its old content is in {old}")),
             });
         }
         // The new content is in place, so a hidden leftover is no reason to report a failure.

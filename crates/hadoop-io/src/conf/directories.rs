@@ -14,18 +14,19 @@ pub struct Directories {
 }
 
 impl Directories {
-    /// Those that the environment names.
+    /// Those that the environment names, else the packages' own, such as `/etc/hadoop/conf`.
     pub fn from_environment() -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let directory = |own, home, below_home| {
-            let from_home = || Some(PathBuf::from(variable(home)?).join(below_home));
-            variable(own).map(PathBuf::from).or_else(from_home)
+        let directory = |own, home, below_home, product| {
+            let from_home = variable(home).map(|home| PathBuf::from(home).join(below_home));
+            let mut usual = from_home.into_iter().chain([format!("/etc/{product}/conf").into()]);
+            variable(own).map(PathBuf::from).or_else(|| usual.find(|path| path.is_dir()))
         };
         Self {
-            hadoop: directory("HADOOP_CONF_DIR", "HADOOP_HOME", "etc/hadoop"),
-            hbase: directory("HBASE_CONF_DIR", "HBASE_HOME", "conf"),
-            hive: directory("HIVE_CONF_DIR", "HIVE_HOME", "conf"),
-            oozie: directory("OOZIE_CONFIG", "OOZIE_HOME", "conf"),
+            hadoop: directory("HADOOP_CONF_DIR", "HADOOP_HOME", "etc/hadoop", "hadoop"),
+            hbase: directory("HBASE_CONF_DIR", "HBASE_HOME", "conf", "hbase"),
+            hive: directory("HIVE_CONF_DIR", "HIVE_HOME", "conf", "hive"),
+            oozie: directory("OOZIE_CONFIG", "OOZIE_HOME", "conf", "oozie"),
         }
     }
 
@@ -35,10 +36,12 @@ impl Directories {
         self.hadoop.iter().flat_map(|folder| names.map(|name| folder.join(name))).collect()
     }
 
-    /// `core-site.xml` from Hadoop's directory and from HBase's, then `hbase-site.xml`.
+    /// `core-site.xml` from Hadoop's directory and from HBase's, then HBase's `hdfs-site.xml`
+    /// and `hbase-site.xml`.
     pub fn hbase_files(&self) -> Vec<PathBuf> {
         let shared = self.hadoop.iter().chain(&self.hbase).map(|dir| dir.join("core-site.xml"));
-        shared.chain(self.hbase.iter().map(|dir| dir.join("hbase-site.xml"))).collect()
+        let own = ["hdfs-site.xml", "hbase-site.xml"];
+        shared.chain(self.hbase.iter().flat_map(|dir| own.map(|name| dir.join(name)))).collect()
     }
 
     /// Hive's file called `name`, which Hive takes from its own directory, else from Hadoop's.

@@ -5,6 +5,8 @@
 mod codec;
 mod conf;
 mod dataset;
+#[cfg(feature = "hdfs")]
+mod hdfs;
 mod lines;
 mod storage;
 mod wire;

@@ -28,7 +28,7 @@ fn uris_are_read_as_hadoop_reads_them() {
     assert!(located("s3a://b/k").unwrap_err().to_string().contains("s3a:// is not supported"));
 }
 
-fn contract(root: &Location) {
+pub(crate) fn contract(root: &Location) {
     reads_what_was_written(&root.join("read"));
     tells_absence_from_failure(&root.join("absence"));
     replaces_only_when_asked(&root.join("replace"));

@@ -57,7 +57,10 @@ fn read_newest_list(store: &Location) -> Result<Vec<StoreEntry>> {
     for name in directory.list_names_if_exists()?.unwrap_or_default() {
         let Some(sequence) = name.to_str().and_then(sequence_of_list) else { continue };
         let location = directory.join(name);
-        let list = parse_list(&location.read(MAX_METADATA_SIZE)?);
+        let list = match location.read(MAX_METADATA_SIZE) {
+            Err(error) if error.is_being_written() => Ok(None),
+            bytes => parse_list(&bytes?),
+        };
         match list.map_err(|why| why.in_file(&location, "store file list"))? {
             None => cut_short = Some(location),
             Some(list) if list.version > LIST_VERSION => {

@@ -36,7 +36,7 @@ pub trait Storage: Debug + Send + Sync {
         Ok(self.list(directory)?.into_iter().map(|entry| entry.name).collect())
     }
 
-    /// Opens a regular file for reading.
+    /// Opens a regular file for reading. If its end is not known yet, that is `ResourceBusy`.
     fn open(&self, path: &Path) -> io::Result<Arc<dyn ReadAt>>;
 
     /// The path that `path` stands for once symbolic links are followed.
@@ -44,7 +44,7 @@ pub trait Storage: Debug + Send + Sync {
         Ok(path.to_owned())
     }
 
-    /// Creates a file that does not exist yet, or opens a [`FileKind::Special`] one. The
+    /// Creates a new file in a directory that exists, or opens a [`FileKind::Special`] one. The
     /// permission bits are `mode` exactly, if it is given, and else the storage's default.
     fn create(&self, _path: &Path, _mode: Option<u32>) -> io::Result<Box<dyn FileWriter>> {
         Err(io::ErrorKind::ReadOnlyFilesystem.into())

@@ -110,8 +110,11 @@ impl<'a> Inquiry<'a> {
         for neighbour in self.neighbours.iter_mut().filter(|hour| is_chosen(hour, &self.tally)) {
             match neighbour.read_raw(&self.options.compute, self.context) {
                 // The importer may be in the middle of a file.
-                Err(Error::Core(error @ CoreError::BadInput { .. }))
-                    if neighbour.offset > 0 && neighbour.is_unfinished() =>
+                Err(Error::Core(error))
+                    if (matches!(error, CoreError::BadInput { .. })
+                        || error.is_being_written())
+                        && neighbour.offset > 0
+                        && neighbour.is_unfinished() =>
                 {
                     neighbour.directory = None;
                     self.notes.push(format!("The next hour cannot be read yet: {error}."));

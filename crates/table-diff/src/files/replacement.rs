@@ -59,9 +59,13 @@ impl Replacement {
         if self.staged.len() > 1 && self.swap_directory().is_ok() {
             return Ok(());
         }
-        self.staged.iter().try_for_each(|staged| {
+        self.staged.iter().enumerate().try_for_each(|(done, staged)| {
             let moved = staged.make_parent(staged.target.path()).and_then(|()| staged.move_in());
-            moved.map_err(Error::writing(&staged.target))
+            let advise = |cause: io::Error| {
+                let state = format!("at least {done} of {} files are mended", self.staged.len());
+                io::Error::new(cause.kind(), format!("{cause}; {state}, so run the import again"))
+            };
+            moved.map_err(advise).map_err(Error::writing(&staged.target))
         })
     }
 

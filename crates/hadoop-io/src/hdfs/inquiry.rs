@@ -1,0 +1,170 @@
+//! What the NameNode says of a file and hdfs-native keeps to itself: whether it is still being
+//! written, and how it is erasure-coded. So this one request has a connection of its own.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hadoop_native::config::Configuration;
+use hadoop_native::rpc::{RpcConnection, RpcConnectionSettings};
+use hadoop_native::security::KerberosServerPrincipal;
+use hdfs_native::HdfsError;
+use tokio::runtime::Handle;
+use tokio::sync::Mutex;
+
+use super::error::is_passing;
+use super::service::NO_DIRECTORY;
+use crate::wire::{Cursor, FieldValue, Fields, WireError, write_delimited};
+
+type Result<T, E = HdfsError> = std::result::Result<T, E>;
+
+/// The built-in policies that are not Reed-Solomon as Hadoop has it today, by id.
+const OTHER_POLICIES: [(u64, &str); 2] = [(3, "RS-LEGACY-6-3-1024k"), (4, "XOR-2-1-1024k")];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct FileFacts {
+    /// Without the last block, if that is still being written.
+    pub(super) length: u64,
+    pub(super) is_open: bool,
+    /// The name of its erasure-coding policy, if the client can neither encode nor decode that.
+    pub(super) unsupported_policy: Option<String>,
+    /// Its id and generation, which tell the file from any that takes its place.
+    last_block: Vec<u8>,
+}
+
+pub(super) struct Inquirer {
+    name_nodes: Vec<NameNode>,
+    /// The one that answered last.
+    active: AtomicUsize,
+    /// What delegation tokens call an HA name service.
+    token_service: Option<String>,
+    settings: Configuration,
+    runtime: Handle,
+}
+
+struct NameNode {
+    address: String,
+    connection: Mutex<Option<Arc<RpcConnection<()>>>>,
+}
+
+impl Inquirer {
+    pub(super) fn new(
+        name_service: Option<&str>,
+        addresses: Vec<String>,
+        settings: HashMap<String, String>,
+        runtime: Handle,
+    ) -> Result<Self> {
+        let name_node = |address| NameNode { address, connection: Mutex::default() };
+        Ok(Self {
+            name_nodes: addresses.into_iter().map(name_node).collect(),
+            active: AtomicUsize::new(0),
+            token_service: name_service.map(|name| format!("ha-hdfs:{name}")),
+            settings: Configuration::new(Some(NO_DIRECTORY.into()), Some(settings))?,
+            runtime,
+        })
+    }
+
+    /// Asks each NameNode at most once.
+    pub(super) async fn ask(&self, path: &str) -> Result<FileFacts> {
+        let (first, count) = (self.active.load(Ordering::Relaxed), self.name_nodes.len());
+        let mut answer = Err(HdfsError::InvalidArgument("there is no NameNode".into()));
+        for position in (first..count).chain(0..first) {
+            answer = self.ask_one(&self.name_nodes[position], path).await;
+            if !answer.as_ref().is_err_and(is_passing) {
+                self.active.store(position, Ordering::Relaxed);
+                break;
+            }
+        }
+        answer
+    }
+
+    async fn ask_one(&self, name_node: &NameNode, path: &str) -> Result<FileFacts> {
+        // The path, and the range from 0 of length 0.
+        let (mut fields, mut request) = (vec![0x0a], Vec::new());
+        write_delimited(&mut fields, path.as_bytes());
+        fields.extend([0x10, 0, 0x18, 0]);
+        write_delimited(&mut request, &fields);
+
+        let connection = self.connection(name_node).await?;
+        let reply = connection.call("getBlockLocations", &request).await;
+        match reply.map_err(|error| error.into_error().into()) {
+            Ok(reply) => FileFacts::parse(&reply)
+                .map_err(|why| HdfsError::OperationFailed(format!("the NameNode's reply: {why}")))?
+                .ok_or_else(|| HdfsError::FileNotFound(path.into())),
+            Err(HdfsError::RPCError(class, _)) if class == "java.io.FileNotFoundException" => {
+                Err(HdfsError::FileNotFound(path.into()))
+            }
+            Err(error @ HdfsError::IOError(_)) => {
+                name_node.connection.lock().await.take_if(|kept| Arc::ptr_eq(kept, &connection));
+                Err(error)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn connection(&self, name_node: &NameNode) -> Result<Arc<RpcConnection<()>>> {
+        let NameNode { address, connection } = name_node;
+        let mut kept = connection.lock().await;
+        if let Some(connection) = kept.as_ref().filter(|connection| connection.is_alive()) {
+            return Ok(Arc::clone(connection));
+        }
+        let aliases = [self.settings.token_service(address), address.clone()];
+        let principal = match self.settings.get("dfs.namenode.kerberos.principal") {
+            Some(principal) => KerberosServerPrincipal::Configured(principal.into()),
+            None => {
+                let pattern = self.settings.get("dfs.namenode.kerberos.principal.pattern");
+                KerberosServerPrincipal::Pattern(pattern.unwrap_or("*").into())
+            }
+        };
+        let options = RpcConnectionSettings {
+            protocol: "org.apache.hadoop.hdfs.protocol.ClientProtocol",
+            token_kind: "HDFS_DELEGATION_TOKEN",
+            token_service: self.token_service.as_ref().unwrap_or(&aliases[0]),
+            token_service_aliases: &aliases,
+            server_principal: Some(principal),
+            effective_user: None,
+            auth: None,
+            token: None,
+        };
+        let new = RpcConnection::connect(address, options, None, &self.settings, &self.runtime);
+        Ok(Arc::clone(kept.insert(Arc::new(new.await?))))
+    }
+}
+
+impl FileFacts {
+    /// Reads a `GetBlockLocationsResponseProto`.
+    fn parse(reply: &[u8]) -> Result<Option<Self>, WireError> {
+        let Some(blocks) = field(Cursor::new(reply).delimited()?, &[1])? else { return Ok(None) };
+        let blocks = blocks.bytes()?;
+        let integer = |path: &[u32]| field(blocks, path)?.map_or(Ok(0), FieldValue::integer);
+        let bytes = |path: &[u32]| field(blocks, path)?.map_or(Ok(&[][..]), FieldValue::bytes);
+        // Only a policy that an operator added comes with its name and codec.
+        let (policy_id, policy_name) = (integer(&[7, 4])?, bytes(&[7, 1])?);
+        let unsupported_policy = match bytes(&[7, 2, 1])? {
+            b"rs" => None,
+            b"" => {
+                OTHER_POLICIES.iter().find(|(id, _)| *id == policy_id).map(|known| known.1.into())
+            }
+            _ => Some(String::from_utf8_lossy(policy_name).into_owned()),
+        };
+        Ok(Some(Self {
+            length: integer(&[1])?,
+            is_open: integer(&[3])? != 0,
+            last_block: bytes(&[4, 1])?.to_vec(),
+            unsupported_policy,
+        }))
+    }
+}
+
+/// The field that a path of numbers leads to, through nested messages.
+fn field<'a>(message: &'a [u8], path: &[u32]) -> Result<Option<FieldValue<'a>>, WireError> {
+    let mut fields = Fields::new(message);
+    while let Some((number, value)) = fields.next_field()? {
+        match path {
+            [last] if *last == number => return Ok(Some(value)),
+            [first, rest @ ..] if *first == number => return field(value.bytes()?, rest),
+            _ => {}
+        }
+    }
+    Ok(None)
+}
