@@ -4,6 +4,7 @@
 
 mod bench;
 mod cluster;
+mod faults;
 mod fsimage;
 mod fsimage_sql;
 mod fuzz;
@@ -14,6 +15,7 @@ mod lint;
 mod mob_ref;
 mod process;
 mod project;
+mod relay;
 mod reports;
 mod seqstats;
 mod storage;
@@ -80,6 +82,7 @@ enum ToolName {
     Seqstats,
     Jobs,
     Histo,
+    Faults,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -119,6 +122,7 @@ impl Selection {
             ToolName::Seqstats => seqstats::CHORES,
             ToolName::Jobs => jobs::CHORES,
             ToolName::Histo => histo::CHORES,
+            ToolName::Faults => faults::CHORES,
         })
     }
 }
@@ -139,7 +143,12 @@ fn main() -> Result<()> {
             selection.chores().try_for_each(|chores| (chores.fixtures)(&cluster))
         }
         Task::Interop { selection, full } => {
-            let cluster = Cluster::start(ClusterOptions::shared())?;
+            let mut options = ClusterOptions::shared();
+            if selection.tools == [ToolName::Faults] {
+                // It has servers of its own.
+                options.services = &[];
+            }
+            let cluster = Cluster::start(options)?;
             let interop = Interop { cluster, binaries: Binaries::new(Profile::Debug), full };
             if selection.tools.is_empty() {
                 storage::interop(&interop)?;

@@ -10,9 +10,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::answers::{THRIFT1_PORT, THRIFT2_PORT, Tool, agree_on_report};
 use super::java::Programs;
-use super::relay::{Fault, Relay};
 use crate::process::{Run, check};
 use crate::project::scratch_dir;
+use crate::relay::{Fault, Relay};
 
 /// A port of the cluster's range that none of its services takes.
 const SPARE_PORT: u16 = 19;

@@ -7,7 +7,6 @@ mod hbase_3;
 mod histories;
 mod interop;
 mod java;
-mod relay;
 mod scale;
 
 use anyhow::Result;
