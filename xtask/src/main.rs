@@ -4,6 +4,8 @@
 
 mod bench;
 mod cluster;
+mod commands;
+mod docs;
 mod faults;
 mod fsimage;
 mod fsimage_sql;
@@ -54,6 +56,8 @@ enum Task {
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
     },
+    /// Run or parse the commands in the documents and in --help
+    Docs(commands::Wanted),
     /// Fuzz the parsers, under a memory cap
     Fuzz(fuzz::Fuzz),
     /// Lint and type-check the Python scripts
@@ -163,6 +167,7 @@ fn main() -> Result<()> {
             let reported = bench.report();
             finished.and(reported)
         }
+        Task::Docs(wanted) => docs::test(&wanted),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::LintPython => lint::python(),
         Task::LintJavascript => lint::javascript(),

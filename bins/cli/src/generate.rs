@@ -1,5 +1,6 @@
 //! `--generate`: man pages and shell completions, from the definition that `--help` uses.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{Arg, Command};
@@ -17,11 +18,18 @@ pub(crate) fn flag() -> Arg {
         .help_heading("Common options")
 }
 
-/// What `words` ask to generate. It is looked for apart, as it needs no other required argument.
-pub(crate) fn requested(words: &[std::ffi::OsString]) -> Option<String> {
+/// What `words` ask to generate, and for which command. It is looked for apart, as it needs no
+/// other required argument. Each subcommand has a man page of its own.
+pub(crate) fn requested(top: &Command, mut words: &[OsString]) -> Option<(String, Command)> {
+    let mut command = top;
+    while let Some(subcommand) = command.find_subcommand(words.get(1)?) {
+        (command, words) = (subcommand, &words[1..]);
+    }
     let matches =
         Command::new(NAME).disable_help_flag(true).arg(flag()).try_get_matches_from(words);
-    matches.ok()?.remove_one(NAME)
+    let what: String = matches.ok()?.remove_one(NAME)?;
+    let command = if what == "man" { command } else { top };
+    Some((what, command.clone()))
 }
 
 pub(crate) fn write(what: &str, mut command: Command, mut output: impl Write) -> io::Result<()> {

@@ -21,6 +21,9 @@ use crate::{Session, Stdout, generate, spelling};
 /// The exit code for "could not finish" and for bad usage.
 const TROUBLE: u8 = 2;
 
+/// Lets `cargo xtask docs` check the commands that need a cluster. It never looks like success.
+const ONLY_PARSE: &str = "HOWDAH_ONLY_PARSE";
+
 /// A binary's own flags, and what it does with them.
 pub trait Tool: clap::Parser {
     /// Whether an interrupt should let the job remove its unfinished output, and not end it at once.
@@ -62,7 +65,7 @@ pub fn main<T: Tool>() -> ExitCode {
     let mut command = CommonFlags::augment_args(T::command()).arg(generate::flag());
     command.build();
     let words = spelling::with_double_dashes(&command, std::env::args_os(), T::single_dash_flag);
-    if let Some(what) = generate::requested(&words) {
+    if let Some((what, command)) = generate::requested(&command, &words) {
         Console::install(command.get_name(), log::LevelFilter::Error);
         let written = Stdout::open().and_then(|stdout| generate::write(&what, command, stdout));
         return exit_code(written.map(|()| Outcome::AllWell).map_err(Into::into), false);
@@ -75,6 +78,10 @@ pub fn main<T: Tool>() -> ExitCode {
     if flags.format() == Format::Prometheus && !tool.has_metrics() {
         let reason = "this command has no metrics for --format prometheus";
         command.error(ErrorKind::InvalidValue, reason).exit();
+    }
+
+    if std::env::var_os(ONLY_PARSE).is_some() {
+        command.error(ErrorKind::Io, format!("nothing was done, as {ONLY_PARSE} is set\n")).exit();
     }
 
     // A task prints only its error, which the command that started it repeats under its own name.

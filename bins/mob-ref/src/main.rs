@@ -19,9 +19,9 @@ enum Command {
 
 const EXAMPLES: &str = "\
 Examples:
-  mob-ref verify                        every table under hbase.rootdir
-  mob-ref report out media:photos m     as MobRefReporter would
-  mob-ref orphans media:photos          MOB files that nothing needs
+  mob-ref verify                        # every table under hbase.rootdir
+  mob-ref report out media:photos m     # as MobRefReporter would
+  mob-ref orphans media:photos          # MOB files that nothing needs
 
 Exit codes: 0 all is well, 1 found a problem, 2 could not finish.";
 
