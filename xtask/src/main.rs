@@ -5,6 +5,7 @@
 mod bench;
 mod cluster;
 mod commands;
+mod crates;
 mod docs;
 mod faults;
 mod fsimage;
@@ -58,6 +59,8 @@ enum Task {
     },
     /// Run or parse the commands in the documents and in --help
     Docs(commands::Wanted),
+    /// Check that each library builds alone, by git URL too, and brings nothing heavy unasked
+    Crates,
     /// Fuzz the parsers, under a memory cap
     Fuzz(fuzz::Fuzz),
     /// Lint and type-check the Python scripts
@@ -168,6 +171,7 @@ fn main() -> Result<()> {
             finished.and(reported)
         }
         Task::Docs(wanted) => docs::test(&wanted),
+        Task::Crates => crates::test(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::LintPython => lint::python(),
         Task::LintJavascript => lint::javascript(),

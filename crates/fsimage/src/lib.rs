@@ -18,6 +18,8 @@
 //! | download an image | `fetch` (feature `fetch`) |
 //! | check one | [`verify`] |
 //!
+//! # Add up an image
+//!
 //! ```
 //! use fsimage::{Context, Image, Location};
 //!
@@ -32,6 +34,38 @@
 //! The *live tree* is all that the root reaches. An image also stores inodes that were deleted but
 //! are kept by a snapshot; only [`Summary::snapshot_only`], paths under `.snapshot`, and what
 //! promises every stored inode show those.
+//!
+//! # Visit every path
+//!
+//! Each thread folds the inodes that it decodes into a state of its own. A path is made only when
+//! it is asked for.
+//!
+//! ```
+//! # let context = fsimage::Context::new();
+//! # let location = fsimage::Location::local("../../fixtures/fsimage/tour/plain.img");
+//! # let image = fsimage::Image::open(&location, &context)?;
+//! let namespace = fsimage::Namespace::load(&image, &context)?;
+//! let large = namespace.fold(Vec::new, |paths, entry| {
+//!     paths.extend((entry.size() > 4 << 20).then(|| entry.path()));
+//!     Ok(())
+//! }, &context)?;
+//! assert!(large.concat().contains(&"/warehouse/sales/2026/february.parquet".into()));
+//! # Ok::<(), fsimage::Error>(())
+//! ```
+//!
+//! # Look into a snapshot
+//!
+//! ```
+//! # let context = fsimage::Context::new();
+//! # let location = fsimage::Location::local("../../fixtures/fsimage/tour/plain.img");
+//! # let image = fsimage::Image::open(&location, &context)?;
+//! let browser = fsimage::Browser::load(&image, &context)?;
+//! let deleted = browser.look_up("/project/.snapshot/before/gone.txt")?;
+//! assert_eq!(deleted.inode().size(), 2_105_152);
+//! # Ok::<(), fsimage::Error>(())
+//! ```
+//!
+//! # Threads, progress and HDFS
 //!
 //! A [`Context`] sets the threads, hears of progress and can cancel. A [`Locator`] opens `hdfs://`
 //! URIs (feature `hdfs`). Every call blocks, so async code makes it inside `spawn_blocking`.

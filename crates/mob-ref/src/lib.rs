@@ -13,6 +13,8 @@
 //! cells from any [`Scanner`]: [`FileScanner::table`], [`scan_snapshot`] or, with the `thrift`
 //! feature, `ThriftScanner`.
 //!
+//! # Find the lost values
+//!
 //! ```
 //! use mob_ref::{Context, Location, Root, Selection, Verdict, VerifyOptions, verify};
 //!
@@ -27,7 +29,36 @@
 //! # Ok::<(), mob_ref::Error>(())
 //! ```
 //!
-//! Every call blocks. From async code, make it inside `spawn_blocking`.
+//! # Write MobRefReporter's report
+//!
+//! ```
+//! use mob_ref::{Context, FileScanner, Location, ReportOptions, Root};
+//!
+//! # let directory = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/hbase/root");
+//! let root = Root::open(Location::local(directory))?;
+//! let scanner = FileScanner::table(&root, &"photos".parse()?)?;
+//! let report = mob_ref::report(&root, &scanner, &ReportOptions::new("m"), &Context::new())?;
+//! report.write_lines(std::io::stdout())?;
+//! assert_eq!(report.problems().count(), 1);
+//! # Ok::<(), mob_ref::Error>(())
+//! ```
+//!
+//! # List the files that nothing needs
+//!
+//! ```no_run
+//! use mob_ref::{Context, Locator, OrphanOptions, Root, Selection, orphans};
+//!
+//! let root = Root::open(Locator::new().locate("hdfs://namenode:8020/hbase")?)?;
+//! for orphan in orphans(&root, &Selection::All, &OrphanOptions::new(), &Context::new())? {
+//!     println!("{} holds {} bytes", orphan.location, orphan.size);
+//! }
+//! # Ok::<(), mob_ref::Error>(())
+//! ```
+//!
+//! # Threads, progress and cancellation
+//!
+//! A [`Context`] sets all three. Every call blocks. From async code, make it inside
+//! `spawn_blocking`.
 
 mod error;
 mod listing;

@@ -21,6 +21,38 @@
 //! collide. The features `parquet`, `hdfs` and `thrift` add that format, that storage and live
 //! HBase tables.
 //!
+//! # See how two tables differ
+//!
+//! ```
+//! use table_diff::{CompareOptions, Context, Difference, MemoryTable, for_each_difference};
+//!
+//! let src = MemoryTable::from_json("src", [r#"{"_id": 1, "price": 5}"#, r#"{"_id": 2}"#])?;
+//! let dst = MemoryTable::from_json("dst", [r#"{"_id": 2}"#, r#"{"_id": 1, "price": 6}"#])?;
+//! let print = |Difference { key, fields, .. }| Ok(println!("{key} differs in {fields:?}"));
+//! let summary = for_each_difference(&src, &dst, print, &CompareOptions::new(), &Context::new())?;
+//! assert_eq!((summary.equal, summary.changed), (1, 1));
+//! # Ok::<(), table_diff::Error>(())
+//! ```
+//!
+//! # Compare with a table on another machine
+//!
+//! Only hashes and the rows that differ cross the link.
+//!
+//! ```no_run
+//! use std::process::Command;
+//! use table_diff::{Context, FileTable, Link, Location, RepairOptions, write_repair};
+//!
+//! let (context, outdir) = (Context::new(), Location::local("out"));
+//! let here = FileTable::open(&Location::local("orders"), &context)?;
+//! let mut ssh = Command::new("ssh");
+//! let mut there = Link::spawn("backup", ssh.args(["backup", "table-diff serve /data/orders"]))?;
+//! let found = write_repair(&here, &mut there, &outdir, &RepairOptions::new(), &context)?;
+//! println!("{} rows differ", found.comparison.changed);
+//! # Ok::<(), table_diff::Error>(())
+//! ```
+//!
+//! # Mend a table
+//!
 //! ```
 //! use table_diff::{CompareOptions, Context, FileTable, ImportOptions, Location};
 //! use table_diff::{Repair, RepairOptions, Side, compare, import_table, write_repair};
