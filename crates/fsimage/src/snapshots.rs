@@ -1,5 +1,7 @@
 //! The sections that snapshots add: references, the snapshots themselves, and diffs.
 
+use hadoop_io::wire::{Cursor, write_delimited};
+
 use crate::error::{Decoded, Fault};
 use crate::image::{Messages, Section};
 use crate::message::Message;
@@ -68,57 +70,79 @@ impl Snapshots {
     }
 }
 
-/// How one inode differed from its next state in each snapshot that saw it change, newest first.
-#[derive(Debug)]
+/// How one inode differed from its next state in each snapshot that saw it change.
+#[derive(Debug, Default)]
 pub(crate) struct History {
     pub(crate) id: u64,
     pub(crate) is_directory: bool,
-    pub(crate) diffs: Vec<Diff>,
+    /// For [`Diff::all_in`]: each diff's record and then its list of names, both after their lengths.
+    pub(crate) bytes: Vec<u8>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Diff {
-    record: Vec<u8>,
-    /// The names that a directory gained after the snapshot.
-    pub(crate) created: Vec<Vec<u8>>,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Diff<'a> {
+    record: &'a [u8],
+    created: &'a [u8],
 }
 
 impl History {
-    pub(crate) fn read(messages: &mut Messages) -> Decoded<Option<Self>> {
-        let Some(header) = messages.next()? else { return Ok(None) };
-        let (id, count) = (header.integer(2), header.integer(3));
-        let is_directory = match header.integer(1) {
+    /// Becomes the next history, and says whether there is one.
+    pub(crate) fn read(&mut self, messages: &mut Messages) -> Decoded<bool> {
+        let Some(header) = messages.next()? else { return Ok(false) };
+        let count = header.integer(3);
+        self.id = header.integer(2);
+        self.is_directory = match header.integer(1) {
             kind @ (1 | 2) => kind == 2,
             kind => return Err(Fault::damage(format!("a diff has the unknown type {kind}"))),
         };
-        let mut diffs = Vec::new();
+        self.bytes.clear();
         for _ in 0..count {
-            let record = messages.promised_record()?.to_vec();
-            let message = Message::parse(&record)?;
-            let created = (0..if is_directory { message.integer(6) } else { 0 })
-                .map(|_| Ok(messages.promised()?.bytes(1).to_vec()));
-            diffs.push(Diff { created: created.collect::<Decoded<_>>()?, record });
+            let record = messages.promised_record()?;
+            let message = Message::parse(record)?;
+            write_delimited(&mut self.bytes, record);
+            let mut created = Vec::new();
+            for _ in 0..if self.is_directory { message.integer(6) } else { 0 } {
+                write_delimited(&mut created, messages.promised()?.bytes(1));
+            }
+            write_delimited(&mut self.bytes, &created);
         }
-        Ok(Some(Self { id, is_directory, diffs }))
+        Ok(true)
     }
 
     /// Visits the history of each inode that has one.
     pub(crate) fn for_each(
         image: &Image,
-        mut visit: impl FnMut(Self) -> Decoded<()>,
+        mut visit: impl FnMut(&Self) -> Decoded<()>,
     ) -> Result<()> {
         image.read(Section::DIFFS, |messages| {
-            while let Some(history) = Self::read(messages)? {
-                visit(history)?;
+            let mut history = Self::default();
+            while history.read(messages)? {
+                visit(&history)?;
             }
             Ok(())
         })
     }
+
+    /// Newest first.
+    pub(crate) fn diffs(&self) -> impl Iterator<Item = Diff<'_>> {
+        Diff::all_in(&self.bytes)
+    }
 }
 
-impl Diff {
-    pub(crate) fn message(&self) -> Message<'_> {
-        Message::checked(&self.record)
+impl<'a> Diff<'a> {
+    /// The diffs in the `bytes` of a [`History`], newest first.
+    pub(crate) fn all_in(bytes: &'a [u8]) -> impl Iterator<Item = Self> {
+        let mut parts = delimited(bytes);
+        std::iter::from_fn(move || Some(Self { record: parts.next()?, created: parts.next()? }))
+    }
+
+    pub(crate) fn message(&self) -> Message<'a> {
+        Message::checked(self.record)
+    }
+
+    /// The names that a directory gained after the snapshot.
+    pub(crate) fn created(&self) -> impl Iterator<Item = &'a [u8]> {
+        delimited(self.created)
     }
 
     /// The blocks that a file had, which are stored if it was then truncated or deleted.
@@ -137,4 +161,9 @@ impl Diff {
             references.get(position).and_then(|lost| visit(lost.id, lost.name.as_deref()))
         })
     }
+}
+
+fn delimited(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut cursor = Cursor::new(bytes);
+    std::iter::from_fn(move || if cursor.is_empty() { None } else { cursor.delimited().ok() })
 }

@@ -2,6 +2,10 @@ import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Random;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
@@ -16,11 +20,14 @@ import org.apache.hadoop.hdfs.server.namenode.FSNamesystem;
 import org.apache.hadoop.hdfs.server.namenode.INode;
 import org.apache.hadoop.hdfs.server.namenode.INodeDirectory;
 import org.apache.hadoop.hdfs.server.namenode.INodeFile;
+import org.apache.hadoop.hdfs.server.namenode.INodesInPath;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
+import org.apache.hadoop.hdfs.server.namenode.snapshot.SnapshotManager;
 
 /**
  * Has the NameNode's own code save a warehouse of FILES files into DIR, as plain.img (with
- * sub-sections), whole.img (without) and zlib.img (compressed, without).
+ * sub-sections), whole.img (without) and zlib.img (compressed, without). With a SHAPE after them,
+ * which is deep, flat or snapshots, it saves only plain.img.
  *
  * <p>As on a cluster that has run for years, ids are sparse and pass 2^32, so the image is not in
  * the order of its ids.
@@ -46,14 +53,22 @@ public class LargeImage {
     load.setAccessible(true);
     FSNamesystem system = (FSNamesystem) load.invoke(null, conf);
     namespace = system.getFSDirectory();
-    fill(Long.parseLong(arguments[1]));
+    long files = Long.parseLong(arguments[1]);
+    switch (arguments.length > 2 ? arguments[2] : "") {
+      case "deep" -> fillDeep(files);
+      case "flat" -> fillFlat(files);
+      case "snapshots" -> fillSnapshots(system, files);
+      default -> fill(files);
+    }
     namespace.resetLastInodeIdWithoutChecking(lastInode);
 
     save(system, nameDirectory, output.resolve("plain.img"));
-    conf.setInt("dfs.image.parallel.inode.threshold", Integer.MAX_VALUE);
-    save(system, nameDirectory, output.resolve("whole.img"));
-    conf.setBoolean("dfs.image.compress", true);
-    save(system, nameDirectory, output.resolve("zlib.img"));
+    if (arguments.length == 2) {
+      conf.setInt("dfs.image.parallel.inode.threshold", Integer.MAX_VALUE);
+      save(system, nameDirectory, output.resolve("whole.img"));
+      conf.setBoolean("dfs.image.compress", true);
+      save(system, nameDirectory, output.resolve("zlib.img"));
+    }
     FileUtil.fullyDelete(nameDirectory.toFile());
     System.exit(0);
   }
@@ -82,6 +97,53 @@ public class LargeImage {
             file(parts, "part-" + String.valueOf(100_000 + part).substring(1) + job, data, replication);
           }
         }
+      }
+    }
+  }
+
+  /** Chains of a hundred directories, with a file in each. */
+  static void fillDeep(long files) {
+    for (int chain = 0; files > 0; chain++) {
+      INodeDirectory parent = directory(namespace.getRoot(), "chain-" + (1_000_000 + chain), owner(chain, 0750));
+      for (int level = 0; level < 100 && files > 0; level++, files--) {
+        parent = directory(parent, "d" + level, owner(chain, 0750));
+        file(parent, "data", owner(chain, 0640), (short) 3);
+      }
+    }
+  }
+
+  /** Directories of a million files, which is as many as a NameNode allows by default. */
+  static void fillFlat(long files) {
+    for (int number = 0; files > 0; number++) {
+      INodeDirectory parent = directory(namespace.getRoot(), "spool-" + number, owner(number, 0750));
+      for (int part = 0; part < 1_000_000 && files > 0; part++, files--) {
+        file(parent, "message-" + (10_000_000 + part), owner(part, 0640), (short) 3);
+      }
+    }
+  }
+
+  /** The warehouse, with 50 snapshots. After each, one file in a hundred is deleted and one is touched. */
+  static void fillSnapshots(FSNamesystem system, long files) throws Exception {
+    fill(files);
+    List<INodeFile> live = new ArrayList<>();
+    namespace.getINodeMap().getMapIterator().forEachRemaining(inode -> {
+      if (inode.isFile()) {
+        live.add(inode.asFile());
+      }
+    });
+    Collections.shuffle(live, random);
+    Iterator<INodeFile> next = live.iterator();
+    SnapshotManager manager = system.getSnapshotManager();
+    manager.setSnapshottable("/warehouse", false);
+    for (int snapshot = 0; snapshot < 50; snapshot++) {
+      INodesInPath path = namespace.getINodesInPath("/warehouse", FSDirectory.DirOp.WRITE);
+      manager.createSnapshot(null, path, "/warehouse", "day-" + snapshot, now);
+      for (long count = 0; count < files / 100; count++) {
+        INodeFile deleted = next.next();
+        deleted.recordModification(snapshot);
+        deleted.getParent().removeChild(deleted, snapshot);
+        deleted.getFileWithSnapshotFeature().deleteCurrentFile();
+        next.next().setModificationTime(now, snapshot);
       }
     }
   }

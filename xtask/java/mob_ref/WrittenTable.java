@@ -1,11 +1,14 @@
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
+import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
+import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.mob.MobUtils;
@@ -15,12 +18,15 @@ import org.apache.hadoop.hbase.util.*;
 /**
  * Writes a table too large to load, with HBase's own writers and no server: under the local ROOT, a
  * TABLE of ROWS rows whose two references each name one of FILES MOB files. With `present` last,
- * those files exist, as hard links to a few HFiles without cells.
+ * those files exist, as hard links to a few HFiles without cells. The system properties `encoding`,
+ * `codec`, `flushes` and `columns` give the store files another shape.
  */
 public final class WrittenTable {
   private static final byte[] FAMILY = Bytes.toBytes("m");
   private static final int REGIONS = 4;
-  private static final int FLUSHES = 50;
+  private static final int FLUSHES = Integer.getInteger("flushes", 50);
+  private static final List<String> COLUMNS =
+      IntStream.range(0, Integer.getInteger("columns", 2)).mapToObj(number -> "c" + number).sorted().toList();
   private static final int LINKS_PER_FILE = 20_000;
 
   public static void main(String[] arguments) throws Exception {
@@ -65,7 +71,11 @@ public final class WrittenTable {
   }
 
   private static HFile.Writer newWriter(Configuration conf, FileSystem fs, Path file) throws IOException {
-    var context = new HFileContextBuilder().withIncludesTags(true).build();
+    var context = new HFileContextBuilder()
+        .withIncludesTags(true)
+        .withDataBlockEncoding(DataBlockEncoding.valueOf(System.getProperty("encoding", "NONE")))
+        .withCompression(Algorithm.valueOf(System.getProperty("codec", "NONE")))
+        .build();
     return HFile.getWriterFactoryNoCache(conf).withPath(fs, file).withFileContext(context).create();
   }
 
@@ -80,7 +90,7 @@ public final class WrittenTable {
 
   private static void append(HFile.Writer writer, TableName table, byte[] row, String file) throws IOException {
     Tag owner = new ArrayBackedTag(TagType.MOB_TABLE_NAME_TAG_TYPE, table.getName());
-    for (String qualifier : List.of("a", "b")) {
+    for (String qualifier : COLUMNS) {
       Cell cell = new KeyValue(row, FAMILY, Bytes.toBytes(qualifier), Workload.EPOCH, new byte[50]);
       writer.append(MobUtils.createMobRefCell(cell, Bytes.toBytes(file), owner));
     }

@@ -11,7 +11,7 @@ use crate::process::{Run, ensure_same};
 use crate::project::{fresh_dir, generated, python, root, scratch_dir};
 
 /// The rivals get all the heap that they can use, and the collector with the best throughput.
-const RIVAL_JVM: [&str; 2] = ["-Xmx8g", "-XX:+UseParallelGC"];
+pub(super) const RIVAL_JVM: [&str; 2] = ["-Xmx8g", "-XX:+UseParallelGC"];
 
 /// One namespace with and without sub-sections. Rivals are timed on the first, which suits them best.
 const PLAIN_IMAGES: [(&str, &str); 2] = [("plain.img", ""), ("whole.img", ", no sub-sections")];
@@ -22,13 +22,15 @@ pub(super) fn generate() -> Result<()> {
 
 /// Nine million files and 1.3 million directories, saved by the NameNode's own code.
 pub(crate) fn large_images() -> Result<PathBuf> {
-    generated("fsimage-10m", |directory| {
+    saved_images("fsimage-10m", &["9000000"])
+}
+
+/// Has `LargeImage.java` fill a directory, with these `arguments` after it.
+pub(super) fn saved_images(name: &str, arguments: &[&str]) -> Result<PathBuf> {
+    generated(name, |directory| {
         let mut java = newest_hadoop()?.java(root("xtask/java/fsimage/LargeImage.java"));
-        java.env("JAVA_OPTS", "-Xmx6g -Xms6g -Xmn1g -XX:+UseSerialGC")
-            .arg(directory)
-            .arg("9000000")
-            .run()
-            .map(drop)
+        java.env("JAVA_OPTS", "-Xmx6g -Xms6g -Xmn1g -XX:+UseSerialGC");
+        java.arg(directory).args(arguments).run().map(drop)
     })
 }
 
@@ -55,11 +57,15 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
 
 /// Times HFSA on the large image, and gives its rows by user.
 pub(crate) fn hfsa_totals(scratch: &Path) -> Result<(Timing, String)> {
+    hfsa_totals_of(&large_images()?.join("plain.img"), scratch)
+}
+
+pub(super) fn hfsa_totals_of(image: &Path, scratch: &Path) -> Result<(Timing, String)> {
     let classpath = compile(&root("xtask/java/fsimage/hfsa/TotalsByUser.java"), "", scratch)?;
     let timing = measure(0, || {
         let mut java = Command::new("java");
         java.args(RIVAL_JVM).args(["-Xms4g", "-cp", &classpath, "TotalsByUser"]);
-        java.arg(large_images()?.join("plain.img"));
+        java.arg(image);
         Ok(java)
     })?;
     // Its log lines are on standard output too.
@@ -248,7 +254,7 @@ impl Jobs<'_> {
     }
 }
 
-fn sorted<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn sorted<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let mut lines: Vec<_> = lines.collect();
     lines.sort_unstable();
     lines.join("\n")

@@ -3,6 +3,7 @@
 mod bench;
 mod interop;
 mod memory;
+mod shapes;
 
 use std::path::Path;
 use std::process::Command;
@@ -22,7 +23,9 @@ pub(crate) const CHORES: Chores = Chores {
     fixtures,
     interop: interop::run,
     generate: bench::generate,
-    bench: |bench| bench::run(bench).and_then(|()| memory::run(bench)),
+    bench: |bench| {
+        bench::run(bench).and_then(|()| shapes::run(bench)).and_then(|()| memory::run(bench))
+    },
 };
 
 const OIV: &str = "org.apache.hadoop.hdfs.tools.offlineImageViewer.OfflineImageViewerPB";

@@ -8,6 +8,7 @@ mod histories;
 mod interop;
 mod java;
 mod scale;
+mod shapes;
 
 use anyhow::Result;
 
@@ -21,7 +22,9 @@ pub(crate) const CHORES: Chores = Chores {
     fixtures,
     interop: interop::run,
     generate: || bench::large_root().and_then(|_| scale::written_root()).map(drop),
-    bench: |bench| bench::run(bench).and_then(|()| scale::run(bench)),
+    bench: |bench| {
+        bench::run(bench).and_then(|()| scale::run(bench)).and_then(|()| shapes::run(bench))
+    },
 };
 
 fn demo(binaries: &Binaries) -> Result<()> {

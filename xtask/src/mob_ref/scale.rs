@@ -13,9 +13,14 @@ use crate::project::{fresh_dir, generated, scratch_dir};
 const MOST_SECONDS: f64 = 20.0;
 const MOST_MEMORY: u64 = 256_000_000;
 
+/// HBase's jars and settings, with nothing started.
+pub(super) fn jars() -> Result<Cluster> {
+    Cluster::start(ClusterOptions { name: "mob-ref-jars", ..Default::default() })
+}
+
 pub(super) fn written_root() -> Result<PathBuf> {
     generated("mob-ref-written", |directory| {
-        let jars = Cluster::start(ClusterOptions { name: "mob-ref-jars", ..Default::default() })?;
+        let jars = jars()?;
         let programs = Programs::compile(&jars)?;
         let write = |words: &[&str]| {
             programs.tuned_command("WrittenTable").arg(directory).args(words).run()

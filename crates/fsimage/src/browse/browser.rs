@@ -1,11 +1,10 @@
-use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::HashSet;
 use howdah_core::Context;
 
 use super::index::Index;
-use super::past::Past;
+use super::past::{Children, Past};
 use super::{SNAPSHOTS, components, no_such_path};
 use crate::error::{Decoded, Fault};
 use crate::image::Tables;
@@ -16,8 +15,9 @@ use crate::{Entry, Error, Image, Inode, InodeType, Result, StoragePolicy};
 
 /// Looks up and lists paths, in the live tree and under any `DIR/.snapshot/NAME`.
 ///
-/// It holds about 25 bytes an inode and the diffs of the snapshots, and reads each inode when it
-/// is asked for. To visit a large part of the live tree, a [`Subtree`](crate::Subtree) is quicker.
+/// It holds about 25 bytes an inode, and the diffs of the snapshots once one is entered. It reads
+/// each inode when that is asked for. To visit a large part of the live tree, a
+/// [`Subtree`](crate::Subtree) is quicker.
 ///
 /// ```
 /// # let context = fsimage::Context::new();
@@ -142,10 +142,7 @@ impl Browser {
 
     /// Fails unless every inode that a snapshot needs is stored.
     pub(crate) fn check_snapshots(&self) -> Result<()> {
-        let missing = self
-            .past
-            .mentioned_ids()
-            .and_then(|ids| ids.into_iter().try_for_each(|id| self.index.inode(id).map(drop)));
+        let missing = self.past.for_each_mentioned(|id| self.index.address_of(id).map(drop));
         missing.map_err(|fault| fault.locate(self.image.name(), "the snapshots"))
     }
 
@@ -248,12 +245,14 @@ impl Browser {
                     .collect()
             }
             View::Snapshot(snapshot) => {
-                let name_of = |id| Ok(Message::parse(&self.index.inode(id)?)?.bytes(3).to_vec());
-                let named = ids.into_iter().map(|id| Ok((name_of(id)?, id)));
-                let mut children = named.collect::<Decoded<BTreeMap<_, _>>>()?;
-                self.past.rewind_children(directory.id(), snapshot, &mut children, name_of)?;
-                let rewound = |(name, id): (Vec<u8>, u64)| {
-                    self.past.rewind_record(&self.index.inode(id)?, &name, snapshot)
+                let record_of = |id| self.index.inode(id);
+                let named =
+                    |record: Vec<u8>| Ok((Message::parse(&record)?.bytes(3).to_vec(), record));
+                let children = ids.into_iter().map(|id| named(record_of(id)?));
+                let mut children = children.collect::<Decoded<Children>>()?;
+                self.past.rewind_children(directory.id(), snapshot, &mut children, record_of)?;
+                let rewound = |(name, record): (Vec<u8>, Vec<u8>)| {
+                    self.past.rewind_record(&record, &name, snapshot)
                 };
                 children.into_iter().map(|child| node(rewound(child)?, parent.view)).collect()
             }

@@ -56,10 +56,12 @@ impl Index {
     }
 
     pub(super) fn inode(&self, id: u64) -> Decoded<Vec<u8>> {
-        match self.links.slot(id).map(|slot| self.inodes[slot].load(Relaxed)) {
-            None | Some(0) => Err(Fault::damage(format!("inode {id} is missing"))),
-            Some(address) => self.read(address),
-        }
+        self.read(self.address_of(id)?)
+    }
+
+    pub(super) fn address_of(&self, id: u64) -> Decoded<u64> {
+        let address = self.links.slot(id).map(|slot| self.inodes[slot].load(Relaxed));
+        address.filter(|&it| it != 0).ok_or_else(|| Fault::damage(format!("inode {id} is missing")))
     }
 
     /// The list of a directory's children, which is empty if it has none.

@@ -4,6 +4,8 @@
 //! diff before it. So the state in a snapshot is found in the oldest diff that is not older.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -15,21 +17,42 @@ use crate::{Block, Image, InodeType, Result};
 pub(super) struct Past {
     pub(super) references: References,
     pub(super) snapshots: Snapshots,
-    histories: HashMap<u64, Vec<Diff>>,
+    image: Image,
+    /// Read when first needed, since the live tree needs none.
+    histories: OnceLock<Histories>,
 }
+
+#[derive(Default)]
+struct Histories {
+    bytes: Vec<u8>,
+    by_id: HashMap<u64, Range<usize>>,
+}
+
+/// A directory's children by name, each with its present record.
+pub(super) type Children = BTreeMap<Vec<u8>, Vec<u8>>;
 
 impl Past {
     pub(super) fn read(image: &Image) -> Result<Self> {
-        let mut histories = HashMap::default();
-        History::for_each(image, |history| {
-            histories.insert(history.id, history.diffs);
-            Ok(())
-        })?;
         Ok(Self {
             references: References::read(image)?,
             snapshots: Snapshots::read(image)?,
-            histories,
+            image: image.clone(),
+            histories: OnceLock::new(),
         })
+    }
+
+    fn histories(&self) -> Result<&Histories> {
+        if let Some(histories) = self.histories.get() {
+            return Ok(histories);
+        }
+        let mut all = Histories::default();
+        History::for_each(&self.image, |history| {
+            let start = all.bytes.len();
+            all.bytes.extend_from_slice(&history.bytes);
+            all.by_id.insert(history.id, start..all.bytes.len());
+            Ok(())
+        })?;
+        Ok(self.histories.get_or_init(|| all))
     }
 
     /// The snapshots of a directory.
@@ -40,37 +63,39 @@ impl Past {
             .filter(move |snapshot| Message::checked(&snapshot.root).integer(2) == id)
     }
 
-    /// The inodes that diffs remember as deleted, and the snapshottable directories.
-    pub(super) fn mentioned_ids(&self) -> Decoded<Vec<u64>> {
-        let mut ids = self.snapshots.directories.clone();
-        for diff in self.histories.values().flatten() {
-            diff.for_each_deleted(&self.references, |id, _| {
-                ids.push(id);
-                Ok(())
-            })?;
-        }
-        Ok(ids)
+    /// Visits the snapshottable directories, and the inodes that diffs remember as deleted.
+    pub(super) fn for_each_mentioned(
+        &self,
+        mut visit: impl FnMut(u64) -> Decoded<()>,
+    ) -> Decoded<()> {
+        self.snapshots.directories.iter().try_for_each(|&id| visit(id))?;
+        Ok(History::for_each(&self.image, |history| {
+            let mut diffs = history.diffs().filter(|_| history.is_directory);
+            diffs.try_for_each(|diff| diff.for_each_deleted(&self.references, |id, _| visit(id)))
+        })?)
     }
 
     /// The diffs of an inode from the newest back to the one that holds for `snapshot`.
-    fn diffs_since(&self, id: u64, snapshot: u64) -> &[Diff] {
-        let diffs = self.histories.get(&id).map_or(&[][..], Vec::as_slice);
-        &diffs[..diffs.partition_point(|diff| diff.message().integer(1) >= snapshot)]
+    fn diffs_since(&self, id: u64, snapshot: u64) -> Result<Vec<Diff<'_>>> {
+        let Histories { bytes, by_id } = self.histories()?;
+        let diffs = Diff::all_in(&bytes[by_id.get(&id).cloned().unwrap_or_default()]);
+        Ok(diffs.take_while(|diff| diff.message().integer(1) >= snapshot).collect())
     }
 
-    /// Takes a directory's children, as names and ids, back to a snapshot.
+    /// Takes a directory's children back to a snapshot.
     pub(super) fn rewind_children(
         &self,
         id: u64,
         snapshot: u64,
-        children: &mut BTreeMap<Vec<u8>, u64>,
-        name_of: impl Fn(u64) -> Decoded<Vec<u8>>,
+        children: &mut Children,
+        record_of: impl Fn(u64) -> Decoded<Vec<u8>>,
     ) -> Decoded<()> {
-        for diff in self.diffs_since(id, snapshot) {
-            diff.created.iter().for_each(|name| _ = children.remove(name));
+        for diff in self.diffs_since(id, snapshot)? {
+            diff.created().for_each(|name| _ = children.remove(name));
             diff.for_each_deleted(&self.references, |id, old_name| {
-                children
-                    .insert(old_name.map_or_else(|| name_of(id), |name| Ok(name.to_vec()))?, id);
+                let record = record_of(id)?;
+                let name = old_name.unwrap_or(Message::parse(&record)?.bytes(3)).to_vec();
+                children.insert(name, record);
                 Ok(())
             })?;
         }
@@ -87,9 +112,9 @@ impl Past {
         let record = Message::parse(record)?;
         let (kind, id) = (record.integer(1), record.integer(2));
         let body_field = 3 + kind.clamp(1, 3) as u32;
-        let (diffs, present) = (self.diffs_since(id, snapshot), record.bytes(body_field));
+        let (diffs, present) = (self.diffs_since(id, snapshot)?, record.bytes(body_field));
         let body = if kind == InodeType::File as u64 {
-            rewind_file(present, diffs)?
+            rewind_file(present, &diffs)?
         } else {
             diffs
                 .iter()
@@ -98,7 +123,7 @@ impl Past {
                 .unwrap_or(present)
                 .to_vec()
         };
-        let mut rewound = Vec::new();
+        let mut rewound = Vec::with_capacity(name.len() + body.len() + 32);
         rewound.put_integer(1, kind);
         rewound.put_integer(2, id);
         rewound.put_bytes(3, name);
@@ -107,7 +132,7 @@ impl Past {
     }
 
     /// The copy for the very directory of a snapshot is stored with the snapshot.
-    fn directory_copy<'a>(&'a self, diff: &'a Diff) -> Option<&'a [u8]> {
+    fn directory_copy<'a>(&'a self, diff: &Diff<'a>) -> Option<&'a [u8]> {
         let diff = diff.message();
         if diff.integer(3) == 0 {
             return diff.optional_bytes(5);
@@ -117,7 +142,7 @@ impl Past {
     }
 }
 
-fn rewind_file(present: &[u8], diffs: &[Diff]) -> Decoded<Vec<u8>> {
+fn rewind_file(present: &[u8], diffs: &[Diff<'_>]) -> Decoded<Vec<u8>> {
     const BLOCKS: u32 = 6;
     const WRITER: u32 = 7;
     let Some(oldest) = diffs.last() else { return Ok(present.to_vec()) };
@@ -125,7 +150,7 @@ fn rewind_file(present: &[u8], diffs: &[Diff]) -> Decoded<Vec<u8>> {
         diffs.iter().rev().map(Diff::message).find(|diff| diff.optional_bytes(field).is_some())
     };
     let attributes = Message::parse(oldest_with(4).map_or(present, |diff| diff.bytes(4)))?;
-    let mut body = Vec::new();
+    let mut body = Vec::with_capacity(2 * present.len());
     for (number, value) in attributes.fields().filter(|field| ![BLOCKS, WRITER].contains(&field.0))
     {
         match value.integer() {

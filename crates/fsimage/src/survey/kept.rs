@@ -57,7 +57,7 @@ impl Memory {
     pub(super) fn read(image: &Image) -> Result<Self> {
         let (references, mut memory) = (References::read(image)?, Self::default());
         History::for_each(image, |history| {
-            for diff in &history.diffs {
+            for diff in history.diffs() {
                 let snapshot = diff.message().integer(1);
                 if history.is_directory {
                     diff.for_each_deleted(&references, |id, _| {

@@ -117,7 +117,7 @@ impl Links {
         let references = References::read(image)?;
         let mut deleted = Vec::new();
         History::for_each(image, |history| {
-            for diff in history.diffs.iter().filter(|_| history.is_directory) {
+            for diff in history.diffs().filter(|_| history.is_directory) {
                 diff.for_each_deleted(&references, |id, _| {
                     deleted.push(id);
                     Ok(())

@@ -59,12 +59,13 @@ impl<W: Write + Send> Printer<'_, W> {
 
     pub(super) fn diffs(&mut self, messages: &mut Messages) -> Decoded<()> {
         self.xml.open("SnapshotDiffSection");
-        while let Some(history) = History::read(messages)? {
+        let mut history = History::default();
+        while history.read(messages)? {
             let tag = if history.is_directory { "dirDiffEntry" } else { "fileDiffEntry" };
             self.xml.open(tag);
             self.xml.number("inodeId", history.id as i64);
-            self.xml.number("count", history.diffs.len());
-            for diff in &history.diffs {
+            self.xml.number("count", history.diffs().count());
+            for diff in history.diffs() {
                 if history.is_directory {
                     self.directory_diff(diff)
                 } else {
@@ -76,7 +77,7 @@ impl<W: Write + Send> Printer<'_, W> {
         self.end("</SnapshotDiffSection>\n")
     }
 
-    fn file_diff(&mut self, diff: &Diff) -> Decoded<()> {
+    fn file_diff(&mut self, diff: Diff<'_>) -> Decoded<()> {
         self.xml.open("fileDiff");
         self.xml.fields(
             diff.message(),
@@ -90,7 +91,7 @@ impl<W: Write + Send> Printer<'_, W> {
         self.end("</fileDiff>\n")
     }
 
-    fn directory_diff(&mut self, diff: &Diff) -> Decoded<()> {
+    fn directory_diff(&mut self, diff: Diff<'_>) -> Decoded<()> {
         let message = diff.message();
         self.xml.open("dirDiff");
         self.xml.fields(message, &[(1, "snapshotId", Int), (2, "childrenSize", Int)]);
@@ -99,10 +100,10 @@ impl<W: Write + Send> Printer<'_, W> {
         if let Some(copy) = message.optional_bytes(5) {
             self.snapshot_copy(InodeType::Directory, Some(copy))?;
         }
-        self.xml.number("createdListSize", diff.created.len());
+        self.xml.number("createdListSize", diff.created().count());
         self.numbers(message, 7, "deletedInode")?;
         self.numbers(message, 8, "deletedInoderef")?;
-        for name in &diff.created {
+        for name in diff.created() {
             self.xml.open("created");
             self.xml.text("name", name);
             self.end("</created>\n")?;
