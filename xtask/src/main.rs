@@ -6,6 +6,7 @@ mod bench;
 mod cluster;
 mod commands;
 mod crates;
+mod dist;
 mod docs;
 mod faults;
 mod fsimage;
@@ -61,6 +62,8 @@ enum Task {
     Docs(commands::Wanted),
     /// Check that each library builds alone, by git URL too, and brings nothing heavy unasked
     Crates,
+    /// Make the archive for operators in target/dist, and try it out
+    Dist(dist::Dist),
     /// Fuzz the parsers, under a memory cap
     Fuzz(fuzz::Fuzz),
     /// Lint and type-check the Python scripts
@@ -172,6 +175,7 @@ fn main() -> Result<()> {
         }
         Task::Docs(wanted) => docs::test(&wanted),
         Task::Crates => crates::test(),
+        Task::Dist(dist) => dist.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::LintPython => lint::python(),
         Task::LintJavascript => lint::javascript(),

@@ -85,7 +85,7 @@ pub(crate) fn cargo() -> Command {
 
 /// What selects the packages of a binary or a test. The default members are always built together,
 /// and so are the two that need DataFusion, so that each dependency has one set of features.
-fn packages(target: &str) -> &'static [&'static str] {
+pub(crate) fn packages(target: &str) -> &'static [&'static str] {
     match target {
         "fsimage-sql" | "sql" => &["--package", "hive-sql", "--package", "fsimage-sql-cli"],
         _ => &[],
