@@ -116,7 +116,7 @@ impl Log for Console {
             Level::Warn => "warning: ",
             _ => "",
         };
-        let message = report::printable(&record.args().to_string());
+        let message = report::printable(&without_secrets(record));
         let line = match &*self.program {
             "" => format!("{message}\n"),
             program => format!("{program}: {label}{message}\n"),
@@ -126,4 +126,14 @@ impl Log for Console {
     }
 
     fn flush(&self) {}
+}
+
+/// The HDFS client logs whole messages, with their block tokens and keys.
+fn without_secrets(record: &Record<'_>) -> String {
+    let mut message = record.args().to_string();
+    let secrets = ["TokenProto {", "KeyProto {", "EncryptorMessageProto {", "SaslProto {"];
+    if let Some(start) = secrets.iter().filter_map(|it| Some(message.find(it)? + it.len())).min() {
+        message.replace_range(start.., " .. }");
+    }
+    message
 }

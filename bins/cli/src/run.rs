@@ -60,7 +60,7 @@ impl Outcome {
     }
 }
 
-/// Parses the command line, runs the tool and gives the exit code.
+/// Parses the command line, runs the tool and ends the process with the exit code.
 pub fn main<T: Tool>() -> ExitCode {
     let mut command = CommonFlags::augment_args(T::command()).arg(generate::flag());
     command.build();
@@ -68,7 +68,7 @@ pub fn main<T: Tool>() -> ExitCode {
     if let Some((what, command)) = generate::requested(&command, &words) {
         Console::install(command.get_name(), log::LevelFilter::Error);
         let written = Stdout::open().and_then(|stdout| generate::write(&what, command, stdout));
-        return exit_code(written.map(|()| Outcome::AllWell).map_err(Into::into), false);
+        return exit_code(written.map(|()| Outcome::AllWell).map_err(Into::into), false).into();
     }
     let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     let (flags, tool) = CommonFlags::from_arg_matches(&matches)
@@ -98,17 +98,19 @@ pub fn main<T: Tool>() -> ExitCode {
     let session = Session::new(context, &flags, console.clone());
     let result = catching_panics(|| tool.run(&session));
     console.clear();
-    exit_code(result, flags.exit_zero)
+    let code = exit_code(result, flags.exit_zero);
+    // Without the exit handlers: Kerberos's aborts the process if a thread still waits for a KDC.
+    signal_hook::low_level::exit(code.into())
 }
 
-fn exit_code(result: anyhow::Result<Outcome>, exit_zero: bool) -> ExitCode {
+fn exit_code(result: anyhow::Result<Outcome>, exit_zero: bool) -> u8 {
     match result {
-        Ok(Outcome::Found) if !exit_zero => ExitCode::from(1),
-        Ok(_) => ExitCode::SUCCESS,
-        Err(error) if Stdout::was_closed() && is_from_stdout(&error) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) if !exit_zero => 1,
+        Ok(_) => 0,
+        Err(error) if Stdout::was_closed() && is_from_stdout(&error) => 0,
         Err(error) => {
             log::error!("{error:#}");
-            ExitCode::from(TROUBLE)
+            TROUBLE
         }
     }
 }

@@ -32,9 +32,12 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        // A plain drop would panic inside the caller's async code.
-        if let Some(owner) = self.owner.take() {
-            owner.shutdown_background();
+        let Some(owner) = self.owner.take() else { return };
+        match Handle::try_current() {
+            // Waiting would panic inside the caller's async code.
+            Ok(_) => owner.shutdown_background(),
+            // Kerberos's library aborts a process that exits while a thread is still inside it.
+            Err(_) => owner.shutdown_timeout(Duration::from_secs(1)),
         }
     }
 }
