@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::slice;
 
 use ::report::{Format, Table};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use howdah_cli::{GatewayFlags, Outcome, Session, SparkFlags};
 use mob_ref::{
     Counter, Escaped, Existing, FileScanner, OutputDir, ReportOptions, Root, Scanner, TableName,
@@ -72,6 +72,13 @@ impl Report {
         };
         report.write(&output)?;
         output.commit()?;
+        let unchecked = report.problems().filter(|file| file.status.is_unchecked()).count();
+        ensure!(
+            unchecked == 0,
+            "permission denied: the links of {unchecked} MOB files cannot be listed, so they may \
+             well be there; the report in {} marks them FAILURE WHILE CHECKING HLINKS",
+            self.outdir.display()
+        );
 
         let mut counters = Table::new(["group", "name", "value"]);
         for Counter { group, name, value } in report.counters() {

@@ -72,7 +72,9 @@ pub(super) fn agree_on_report(
     let scratch = scratch_dir()?;
     let ours = scratch.path().join("report");
     let has_problems = fs::read_to_string(theirs.join("_counters.tsv"))?.contains("PROBLEM");
-    report.arg(&ours).args([table, family]).expect_exit(has_problems.into())?;
+    let was_denied = fs::read_to_string(theirs.join("part-r-00000"))?.contains("BUT FAILURE");
+    let code = if was_denied { 2 } else { has_problems.into() };
+    report.arg(&ours).args([table, family]).expect_exit(code)?;
     ensure_same_report(&ours, theirs)
 }
 

@@ -1,11 +1,12 @@
 use std::fmt;
+use std::io::ErrorKind;
 use std::sync::Arc;
 
 use hbase_io::{Area, BackReference, Link, Root, TableName};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::listing::{Listing, Listings, file_name};
+use crate::{Error, Result};
 
 /// What MobRefReporter says of a MOB file. It displays as the Java job writes it.
 ///
@@ -34,6 +35,11 @@ pub enum Status {
 }
 
 impl Status {
+    /// Whether permission to look at the file's links was denied, so that it may well be there.
+    pub fn is_unchecked(self) -> bool {
+        matches!(self, Self::ArchiveLinksUnchecked | Self::MissingLinksUnchecked)
+    }
+
     /// Whether the Java job counts it as a problem.
     pub fn is_problem(self) -> bool {
         !matches!(self, Self::MobDir | Self::LinkForSameTable | Self::LinkForOtherTable)
@@ -72,15 +78,15 @@ impl StatusLookup {
         Self { listings, own, live, archive }
     }
 
-    /// As in the Java job, only a failure to look at links is a status. Any other ends the run.
+    /// As in the Java job, being denied a look at links is a status. Any other failure ends the run.
     pub(super) fn status_of(&self, file: &[u8]) -> Result<Status> {
         let Some(file) = file_name(file) else { return Ok(Status::Missing) };
         Ok(if self.live.contains(file)? {
             Status::MobDir
         } else if self.archive.contains(file)? {
-            self.status_in_archive(file).unwrap_or(Status::ArchiveLinksUnchecked)
+            if_denied(self.status_in_archive(file), Status::ArchiveLinksUnchecked)?
         } else {
-            self.status_by_links(file).unwrap_or(Status::MissingLinksUnchecked)
+            if_denied(self.status_by_links(file), Status::MissingLinksUnchecked)?
         })
     }
 
@@ -108,5 +114,16 @@ impl StatusLookup {
             status = Status::LinkToMissingFile;
         }
         Ok(status)
+    }
+}
+
+fn if_denied(found: Result<Status>, unchecked: Status) -> Result<Status> {
+    match found {
+        Err(Error::Core(howdah_core::Error::Io { cause, .. }))
+            if cause.kind() == ErrorKind::PermissionDenied =>
+        {
+            Ok(unchecked)
+        }
+        other => other,
     }
 }

@@ -126,6 +126,8 @@ fn a_refused_listing_is_a_status_and_any_other_failure_an_error() {
     assert_eq!(statuses(&report), [Status::MobDir, Status::MobDir, Status::MissingLinksUnchecked]);
     let report = run(&failing("/.links-", ErrorKind::PermissionDenied), "restored").unwrap();
     assert_eq!(statuses(&report), [Status::ArchiveLinksUnchecked]);
+    // Such as a ticket that expires.
+    assert!(run(&failing("/.links-", ErrorKind::Other), "restored").is_err());
     assert!(
         run(&failing("mobdir", ErrorKind::TimedOut), "photos")
             .unwrap_err()
