@@ -49,7 +49,7 @@ secure_hdfs_and_hbase() {
     hadoop.security.group.mapping=org.apache.hadoop.security.NullGroupsMapping hadoop.proxyuser.hadoop.{hosts,users}=\*
   for role in namenode datanode; do add hdfs "${login[@]/#/dfs.$role.}"; done
   add hdfs dfs.block.access.token.enable=true dfs.data.transfer.protection=privacy dfs.cluster.administrators=operator \
-    dfs.encrypt.data.transfer.cipher.suites=AES/CTR/NoPadding dfs.datanode.hostname=localhost dfs.http.policy=HTTPS_ONLY \
+    dfs.datanode.hostname=localhost dfs.http.policy=HTTPS_ONLY \
     "dfs.namenode.https-address=localhost:$((base + 1))" "dfs.datanode.https.address=$lo:0"
   for role in master regionserver thrift; do add hbase "${login[@]/#/hbase.$role.}"; done
   add hbase hbase.security.{authentication=kerberos,authorization=true} \

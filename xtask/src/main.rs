@@ -15,12 +15,14 @@ mod fuzz;
 mod histo;
 mod java;
 mod jobs;
+mod kdc;
 mod lint;
 mod mob_ref;
 mod process;
 mod project;
 mod relay;
 mod reports;
+mod secure;
 mod seqstats;
 mod storage;
 mod table_diff;
@@ -91,6 +93,7 @@ enum ToolName {
     TableDiff,
     Seqstats,
     Jobs,
+    Secure,
     Histo,
     Faults,
 }
@@ -131,6 +134,7 @@ impl Selection {
             ToolName::TableDiff => table_diff::CHORES,
             ToolName::Seqstats => seqstats::CHORES,
             ToolName::Jobs => jobs::CHORES,
+            ToolName::Secure => secure::CHORES,
             ToolName::Histo => histo::CHORES,
             ToolName::Faults => faults::CHORES,
         })
@@ -154,8 +158,9 @@ fn main() -> Result<()> {
         }
         Task::Interop { selection, full } => {
             let mut options = ClusterOptions::shared();
-            if selection.tools == [ToolName::Faults] {
-                // It has servers of its own.
+            let is_apart = |name: &_| matches!(name, ToolName::Faults | ToolName::Secure);
+            if !selection.tools.is_empty() && selection.tools.iter().all(is_apart) {
+                // They have servers of their own.
                 options.services = &[];
             }
             let cluster = Cluster::start(options)?;

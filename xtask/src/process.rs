@@ -1,8 +1,11 @@
 //! Running other programs and checking what they did.
 
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// What a finished program printed.
 pub(crate) struct Printed {
@@ -52,7 +55,7 @@ impl Printed {
 
 /// Runs one named test and reports it.
 pub(crate) fn check(name: &str, test: impl FnOnce() -> Result<()>) -> Result<()> {
-    let start = std::time::Instant::now();
+    let start = Instant::now();
     test().with_context(|| format!("FAILED: {name}"))?;
     println!("ok: {name} ({:.1} s)", start.elapsed().as_secs_f64());
     Ok(())
@@ -73,6 +76,25 @@ pub(crate) fn ensure_same(
         if our.is_none() {
             break;
         }
+    }
+    Ok(())
+}
+
+/// Fails unless `command` exits with `code` and has `message` on standard error.
+pub(crate) fn says(command: &mut Command, code: i32, message: &str) -> Result<()> {
+    let stderr = command.expect_exit(code)?.stderr;
+    ensure!(stderr.contains(message), "{command:?} did not say {message:?}:\n{stderr}");
+    Ok(())
+}
+
+/// Fails if it is not so within two minutes.
+pub(crate) fn wait_until(what: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result<()> {
+    let start = Instant::now();
+    while !is_so()? {
+        if start.elapsed() > PATIENCE {
+            bail!("waited in vain until {what}");
+        }
+        std::thread::sleep(Duration::from_millis(250));
     }
     Ok(())
 }

@@ -3,17 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::cluster::{Cluster, ClusterOptions};
 use crate::process::{Printed, Run};
+pub(super) use crate::process::{says, wait_until};
 use crate::project::{Binaries, root, scratch_dir, work_dir};
-
-const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The variables under which programs reach the test's servers, and no others.
 #[derive(Clone, Default)]
@@ -97,12 +95,6 @@ pub(super) fn by_name(cluster: &Cluster, offset: u16) -> String {
     format!("http://{}", cluster.address(offset).replace("127.0.0.1", "localhost"))
 }
 
-pub(super) fn says(command: &mut Command, code: i32, message: &str) -> Result<()> {
-    let stderr = command.expect_exit(code)?.stderr;
-    ensure!(stderr.contains(message), "{command:?} did not say {message:?}:\n{stderr}");
-    Ok(())
-}
-
 pub(super) fn fields(rows: &Value, columns: &[&str]) -> Result<Vec<String>> {
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let line =
@@ -115,16 +107,5 @@ pub(super) fn same(found: Vec<String>, expected: &[impl AsRef<str>]) -> Result<(
     let expected: Vec<_> = expected.iter().map(AsRef::as_ref).collect();
     let place = std::panic::Location::caller();
     ensure!(found == expected, "{place}: found {found:#?}, not {expected:#?}");
-    Ok(())
-}
-
-pub(super) fn wait_until(what: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result<()> {
-    let start = Instant::now();
-    while !is_so()? {
-        if start.elapsed() > PATIENCE {
-            bail!("waited in vain until {what}");
-        }
-        std::thread::sleep(Duration::from_millis(250));
-    }
     Ok(())
 }

@@ -16,6 +16,7 @@ use crate::process::check;
 use crate::project::{Binaries, heading, root};
 use crate::{Chores, Interop};
 use harness::{Environment, Seqstats};
+pub(crate) use secure::interop as secure_interop;
 
 pub(crate) const CHORES: Chores = Chores {
     demo,
@@ -42,14 +43,11 @@ fn demo(binaries: &Binaries) -> Result<()> {
 }
 
 fn interop(interop: &Interop) -> Result<()> {
-    {
-        let cluster = yarn::start("gz")?;
-        let environment = Environment::default().with_oozie(&cluster, "up")?;
-        let seqstats = Seqstats::new(&interop.binaries, &cluster, environment)?;
-        check("conf agrees with Hadoop", || settings::interop(&seqstats, &cluster))?;
-        oozie::interop(&seqstats)?;
-        rerun::interop(&seqstats)?;
-        yarn::interop(&seqstats, &cluster)?;
-    }
-    if interop.full { secure::interop(&interop.binaries) } else { Ok(()) }
+    let cluster = yarn::start("gz")?;
+    let environment = Environment::default().with_oozie(&cluster, "up")?;
+    let seqstats = Seqstats::new(&interop.binaries, &cluster, environment)?;
+    check("conf agrees with Hadoop", || settings::interop(&seqstats, &cluster))?;
+    oozie::interop(&seqstats)?;
+    rerun::interop(&seqstats)?;
+    yarn::interop(&seqstats, &cluster)
 }

@@ -30,7 +30,8 @@ impl Negotiation {
         }
         if !(200..300).contains(&response.status()) {
             // Hadoop's filter answers 403 to a ticket that ran out on the way.
-            return check_ticket().map_err(|cause| failure(url, cause));
+            let fault = (response.status() == 403).then(check_ticket).and_then(Result::err);
+            return fault.map_or(Ok(()), |cause| Err(failure(url, cause)));
         }
         if let Some(token) = token.and_then(|token| BASE64_STANDARD.decode(token).ok()) {
             self.session.step(&token).map_err(|cause| failure(url, cause))?;

@@ -102,6 +102,9 @@ impl Trust {
                     presented.iter().map(|it| it.split('"').nth(1).unwrap_or(it)).collect();
                 format!("is not for {}, but for {}", expected.to_str(), names.join(", "))
             }
+            CertificateError::Other(cause) if cause.to_string().contains("CaUsedAsEndEntity") => {
+                "is marked as a CA's (CA:TRUE), which a server's own may not be".into()
+            }
             other => format!("cannot be accepted: {other}"),
         }
     }
