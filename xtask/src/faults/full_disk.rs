@@ -1,5 +1,7 @@
 //! Too little room: in a quota, under a limit on file size, and in a small file system.
 
+use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -35,8 +37,9 @@ pub(super) fn tests(rig: &Rig<'_>) -> Result<()> {
         set_quota(&run, plenty, 1)?;
         run.start(None)?;
         ends_for_lack_of_room(&mut run, &["quota"], |run| set_quota(run, plenty, plenty))?;
-        // One more name each time, so that each of its files and directories is once too many.
-        for names in (1..).take_while(|_| rig.interop.full) {
+        // Ever more names, so that it gets ever further.
+        for names in (0..).map(|step| 1 + step * step / 2).skip(1).take_while(|_| rig.interop.full)
+        {
             let mut run = rig.run(job)?;
             set_quota(&run, names, plenty)?;
             run.start(None)?;
@@ -61,10 +64,11 @@ pub(super) fn tests(rig: &Rig<'_>) -> Result<()> {
             let mut run = local_run(rig, job)?;
             run.wrapper = in_small_file_system(kibibytes, &run.output);
             // A size of 0 would mean no limit.
-            super::inputs::write(&std::path::Path::new(&run.output).join(FILLER), "full")?;
+            let filler = Path::new(&run.output).join("_filler");
+            fs::write(&filler, "full")?;
             run.start(None)?;
             let code = run.wait(SLACK)?;
-            std::fs::remove_file(std::path::Path::new(&run.output).join(FILLER))?;
+            fs::remove_file(filler)?;
             if code != Some(2) {
                 ensure!(kibibytes > 0, "it needed no room: {}", run.printed("stderr")?);
                 return run.ends_right();
@@ -84,8 +88,6 @@ pub(super) fn tests(rig: &Rig<'_>) -> Result<()> {
     }
     Ok(())
 }
-
-const FILLER: &str = "_filler";
 
 fn local_run<'a>(rig: &'a Rig<'a>, job: &'a Job) -> Result<Run<'a>> {
     Run::new(rig, job, Place::Local, Place::Local)

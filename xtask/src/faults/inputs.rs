@@ -29,9 +29,8 @@ pub(super) fn long_table() -> String {
 }
 
 pub(super) fn write_inputs(directory: &Path) -> Result<()> {
-    for area in ["data", "mobdir/data"] {
-        let table = format!("{area}/default/photos");
-        copy(&root("fixtures/hbase/root").join(&table), &directory.join("hbase").join(table))?;
+    for table in ["data/default/photos", "mobdir/data/default/photos", "data/default/empty"] {
+        copy(&root("fixtures/hbase/root").join(table), &directory.join("hbase").join(table))?;
     }
     fs::create_dir(directory.join("hbase/WALs"))?;
     for name in ["plain.img", "before.img"] {
@@ -93,7 +92,11 @@ pub(super) fn write_site(directory: &Path, servers: &Servers) -> Result<()> {
             "parts/name-nodes.xml",
             &[],
             &[
-                ("dfs.nameservices", "${cluster}"),
+                ("dfs.nameservices", "${cluster},dns"),
+                ("dfs.ha.namenodes.dns", "a,b"),
+                ("dfs.client.failover.resolve-needed.dns", "true"),
+                ("dfs.namenode.rpc-address.dns.a", &format!("localhost:{}", servers.port(1))),
+                ("dfs.namenode.rpc-address.dns.b", &format!("localhost:{}", servers.port(0))),
                 ("dfs.ha.namenodes.ha", "east,\n    west"),
                 ("dfs.namenode.rpc-address.ha.east", &format!("${{host}}:{}", servers.port(0))),
                 ("dfs.namenode.rpc-address.ha.west", &format!("${{host}}:{}", servers.port(1))),
@@ -110,6 +113,7 @@ pub(super) fn write_site(directory: &Path, servers: &Servers) -> Result<()> {
                 ("fs.viewfs.mounttable.view.link./hbase/mobdir", "hdfs://ha/in/hbase/mobdir"),
                 ("fs.viewfs.mounttable.view.link./hbase/WALs", "hdfs://ha/in/hbase/WALs"),
                 ("fs.viewfs.mounttable.view.link./site", &local),
+                ("fs.viewfs.mounttable.one.linkMergeSlash", "hdfs://ha/in"),
                 ("fs.viewfs.mounttable.whole.link./input", "hdfs://ha/in"),
                 ("fs.viewfs.mounttable.whole.linkFallback", "hdfs://ha/"),
             ],

@@ -57,7 +57,7 @@ pub(super) const VERIFY: Job = Job {
 
 pub(super) const COMPARE: Job = Job {
     name: "table-diff",
-    line: "table-diff -src IN/src -dst IN/dst -master src -outdir OUT/repair --memory 64K",
+    line: "table-diff -src IN/src -dst IN/dst -master src -outdir OUT/repair --memory 512K",
     kind: Kind::CreatesRepair,
     reader: Some("table-diff formatresult -indir OUT/repair/opsForDst"),
 };

@@ -19,7 +19,14 @@ pub(super) fn tests(rig: &Rig<'_>) -> Result<()> {
         let compute = |path: &str| rig.command(["seqstats", "compute", path]);
         let local = compute(&rig.inputs().join(HOUR).display().to_string())?.expect_exit(1)?;
         let under = |top| format!("{top}/{HOUR}");
-        let names = ["hdfs:/in", "hdfs://ha:8020/in", "viewfs://whole/in", "viewfs://whole/input"];
+        let names = [
+            "hdfs:/in",
+            "hdfs://dns/in",
+            "viewfs://one",
+            "hdfs://ha:8020/in",
+            "viewfs://whole/in",
+            "viewfs://whole/input",
+        ];
         for name in names.map(under).into_iter().chain(["viewfs://view/hour".into()]) {
             ensure_same(&name, compute(&name)?.expect_exit(1)?.stdout, &local.stdout)?;
         }
@@ -30,7 +37,7 @@ pub(super) fn tests(rig: &Rig<'_>) -> Result<()> {
 
     rig.check("hbase.rootdir on a name service and across mounts, from HBASE_CONF_DIR", || {
         let local = rig.inputs().join("hbase").display().to_string();
-        let files = "hbase+files://photos";
+        let files = "hbase+files://empty";
         let compare =
             |name| format!("table-diff -src {files} -dst {files}?root={local} -outdir {name}");
         let report = |name| format!("mob-ref report {name} photos m");

@@ -39,8 +39,16 @@ pub(super) struct Traffic {
     pub(super) requests: u64,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Network(Arc<(Mutex<State>, Condvar)>);
+pub(super) struct Network {
+    shared: Arc<Shared>,
+    relays: Vec<Relay>,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
 
 #[derive(Default)]
 struct State {
@@ -61,13 +69,18 @@ struct State {
 
 impl Network {
     pub(super) fn before(servers: &Servers) -> Result<Self> {
-        let network = Self::default();
-        for server in ALL {
-            let (port, network) = (servers.port(server), network.clone());
-            let watcher = move |passage: &Passage<'_>| network.watch(server, passage);
-            Relay::watch(format!("{HOST}:{port}"), format!("127.0.0.1:{port}"), watcher)?;
-        }
-        Ok(network)
+        let shared = Arc::<Shared>::default();
+        let relay = |server| {
+            let (port, shared) = (servers.port(server), Arc::clone(&shared));
+            let watcher = move |passage: &Passage<'_>| shared.watch(server, passage);
+            Relay::watch(format!("{HOST}:{port}"), format!("127.0.0.1:{port}"), watcher)
+        };
+        Ok(Self { relays: ALL.map(relay).collect::<Result<_>>()?, shared })
+    }
+
+    /// How often anyone has connected to `server`, or tried to.
+    pub(super) fn connections(&self, server: Server) -> usize {
+        self.relays[usize::from(server)].connections()
     }
 
     /// Makes the network sound for a new run, until `moment`.
@@ -76,12 +89,12 @@ impl Network {
     }
 
     pub(super) fn traffic(&self) -> Traffic {
-        self.state().traffic
+        self.shared.state().traffic
     }
 
     /// The server whose traffic brought the moment, once it has come.
     pub(super) fn struck(&self) -> Option<Server> {
-        self.state().struck.map(|(server, _)| server)
+        self.shared.state().struck.map(|(server, _)| server)
     }
 
     /// Lets traffic go on, but for that of `stalled`.
@@ -91,6 +104,12 @@ impl Network {
 
     pub(super) fn resume(&self) {
         self.resume_without(0..0);
+    }
+
+    pub(super) fn resume_until(&self, moment: Moment) {
+        self.change(|state| {
+            *state = State { run: state.run, moment: Some(moment), ..State::default() }
+        });
     }
 
     /// Loses what was on its way at the moment, along with its connection, and resumes.
@@ -105,6 +124,13 @@ impl Network {
         self.resume();
     }
 
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        change(&mut self.shared.state());
+        self.shared.changed.notify_all();
+    }
+}
+
+impl Shared {
     fn watch(&self, server: Server, passage: &Passage<'_>) -> Flow {
         let mut state = self.state();
         let (run, connection) = (state.run, Some((server, passage.connection)));
@@ -112,20 +138,15 @@ impl Network {
             (state.struck, state.stalled) = (connection, ALL);
         }
         let waits = |state: &mut State| state.run == run && state.stalled.contains(&server);
-        let state = self.0.1.wait_while(state, waits).unwrap_or_else(PoisonError::into_inner);
+        let state = self.changed.wait_while(state, waits).unwrap_or_else(PoisonError::into_inner);
         let is_lost = state.run != run
             || state.unreachable.contains(&server)
             || state.is_struck_cut && state.struck == connection;
         if is_lost { Flow::Cut } else { Flow::Pass(passage.bytes.len()) }
     }
 
-    fn change(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.state());
-        self.0.1.notify_all();
-    }
-
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::Rig;
 use super::inputs::{LONG_SIZE, SMALL_LOGS};
-use super::jobs::{COMPUTE, Job, Kind, LONG_FILE};
+use super::jobs::{COMPUTE, Job, Kind, LONG_FILE, OIV, REPORT, Tree};
 use super::network::{HOST, Moment, occurrences};
 use super::run::{Run, SLACK};
 use super::servers::{ALL, DATA_NODES, NAME_NODES, Server};
@@ -22,6 +22,9 @@ const SHORT: Duration = Duration::from_secs(6);
 
 /// For runs that are to find a way round.
 const LONGER: Duration = Duration::from_secs(24);
+
+/// With the tag that follows a request's name, as other requests hold the word too.
+const CREATE: &str = "create\x12";
 
 pub(super) fn tests(rig: &Rig<'_>) -> Result<()> {
     limits_requests(rig)?;
@@ -64,8 +67,7 @@ fn failovers(rig: &Rig<'_>) -> Result<()> {
         rig.check_jobs(&name, 1, |job| {
             let (mut run, _) = start(rig, job, SLACK)?;
             rig.servers.stop(rig.servers.active())?;
-            rig.network.resume();
-            run.watch_for_retries()?;
+            run.resume_until_it_retries(rig.servers.active())?;
             rig.servers.fail_over()?;
             run.ends_right()
         })?;
@@ -76,9 +78,8 @@ fn failovers(rig: &Rig<'_>) -> Result<()> {
 type Start = for<'a> fn(&'a Rig<'a>, &'a Job, Duration) -> Result<(Run<'a>, Server)>;
 
 fn lost_answers(rig: &Rig<'_>) -> Result<()> {
-    // A request's name is followed by the tag of the protocol's.
     for (request, few) in
-        [("mkdirs", 1), ("create\x12", 2), ("addBlock", 2), ("complete", 2), ("rename2", 7)]
+        [("mkdirs", 1), (CREATE, 2), ("addBlock", 2), ("complete", 2), ("rename2", 7)]
     {
         let name = request.trim_end_matches('\x12');
         rig.check_jobs(
@@ -96,7 +97,21 @@ fn lost_answers(rig: &Rig<'_>) -> Result<()> {
             },
         )?;
     }
-    Ok(())
+    rig.check("a rename that was refused is not taken for done when its answer is lost", || {
+        let mut run = with_timeout(rig, &REPORT, SLACK)?;
+        run.start_until(Moment::Answer("addBlock", 1))?;
+        let taken = format!("{}/report", run.in_hdfs.clone().unwrap_or_default());
+        rig.servers.ask(&[&"put", &rig.inputs().join("src"), &taken])?;
+        run.resume_until(Moment::Answer("rename2", 1))?;
+        rig.servers.fail_over()?;
+        rig.network.cut_and_resume();
+        run.fails(Duration::ZERO, &["already exists"])?;
+        let output = run.fetch()?;
+        let is_kept = Tree::read(&output.join("report"))?.files
+            == Tree::read(&rig.inputs().join("src"))?.files;
+        ensure!(is_kept, "the other's output was changed");
+        run.left_nothing(&output)
+    })
 }
 
 fn stopped_servers(rig: &Rig<'_>) -> Result<()> {
@@ -123,8 +138,7 @@ fn stopped_servers(rig: &Rig<'_>) -> Result<()> {
         }
         run.start_until(Moment::Read(run.reference().traffic.read / 2))?;
         rig.servers.stop(rig.servers.active())?;
-        rig.network.resume();
-        run.watch_for_retries()?;
+        run.resume_until_it_retries(rig.servers.active())?;
         rig.servers.mend()?;
         run.ends_right()
     })?;
@@ -164,10 +178,21 @@ fn long_files(rig: &Rig<'_>) -> Result<()> {
 }
 
 fn stalls(rig: &Rig<'_>) -> Result<()> {
-    rig.check_jobs("a DataNode stalls while reading", 1, |job| {
+    rig.check_jobs("a DataNode stalls while reading", 0, |job| {
         let (mut run, data_node) = reading(rig, job, LONGER)?;
         rig.network.resume_without(data_node..data_node + 1);
         run.ends_right()
+    })?;
+    rig.check_jobs("a DataNode stalls while writing", 0, |job| {
+        let (mut run, data_node) = writing(rig, job, LONGER)?;
+        rig.network.resume_without(data_node..data_node + 1);
+        // The NameNode may pick it again and again.
+        if run.wait(LONGER + SLACK * 2)? != Some(2) {
+            return run.ends_right();
+        }
+        println!("{} gave up, as it may", job.name);
+        run.fails(LONGER, &["gave up"])?;
+        run.recovers().map(drop)
     })?;
     rig.check_jobs("the active NameNode stalls, and the other takes over", 0, |job| {
         let (mut run, _) = reading(rig, job, LONGER)?;
@@ -176,9 +201,22 @@ fn stalls(rig: &Rig<'_>) -> Result<()> {
         rig.network.resume_without(stalled..stalled + 1);
         run.ends_right()
     })?;
+    for request in ["mkdirs", CREATE, "complete", "rename2"] {
+        if request == "rename2" || rig.interop.full {
+            let name =
+                format!("the active NameNode stalls in {}", request.trim_end_matches('\x12'));
+            rig.check(&name, || {
+                let mut run = with_timeout(rig, &OIV, LONGER)?;
+                let stalled = run.start_until(Moment::Answer(request, 1))?;
+                rig.servers.fail_over()?;
+                rig.network.resume_without(stalled..stalled + 1);
+                run.ends_right()
+            })?;
+        }
+    }
     for (name, few, start, stalled) in [
         ("all DataNodes stall while reading", 0, reading as Start, DATA_NODES),
-        ("all DataNodes stall while writing", 1, writing, DATA_NODES),
+        ("all DataNodes stall while writing", 0, writing, DATA_NODES),
         ("both NameNodes stall", 0, reading, NAME_NODES),
         ("every socket stalls", 1, reading, ALL),
     ] {

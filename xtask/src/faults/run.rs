@@ -146,6 +146,16 @@ impl<'a> Run<'a> {
     /// Starts it, and comes back when it stands still at `moment`, with the server it talks to.
     pub(super) fn start_until(&mut self, moment: Moment) -> Result<Server> {
         self.start(Some(moment))?;
+        self.watch_for(moment)
+    }
+
+    /// Lets a run that stands still go on to another moment.
+    pub(super) fn resume_until(&mut self, moment: Moment) -> Result<Server> {
+        self.rig.network.resume_until(moment);
+        self.watch_for(moment)
+    }
+
+    fn watch_for(&mut self, moment: Moment) -> Result<Server> {
         let network = &self.rig.network;
         self.watch(SLACK, || network.struck().is_some())?;
         let stderr = self.printed("stderr")?;
@@ -170,12 +180,14 @@ impl<'a> Run<'a> {
         Ok(false)
     }
 
-    /// Waits until it has said that it is trying again.
-    pub(super) fn watch_for_retries(&mut self) -> Result<()> {
-        let stderr = self.folder.join("stderr");
-        let has_said =
-            || fs::read_to_string(&stderr).is_ok_and(|text| text.contains("trying again"));
-        self.watch(SLACK, has_said).map(drop)
+    /// Lets it go on until it has tried a few times to reach a server that has stopped.
+    pub(super) fn resume_until_it_retries(&mut self, server: Server) -> Result<()> {
+        let network = &self.rig.network;
+        let enough = network.connections(server) + 4;
+        network.resume();
+        let is_going = self.watch(SLACK, || network.connections(server) >= enough)?;
+        ensure!(is_going, "it did not wait for the server: {}", self.printed("stderr")?);
+        Ok(())
     }
 
     /// Gives the exit code, or `None` after a signal.
@@ -204,7 +216,7 @@ impl<'a> Run<'a> {
         self.left_nothing(&output)
     }
 
-    /// It ends within `timeout` with exit code 2, says one of `causes` and gives no answer.
+    /// It ends within `timeout` with exit code 2, and says one of `causes`.
     pub(super) fn fails(&mut self, timeout: Duration, causes: &[&str]) -> Result<()> {
         let (code, stderr) = (self.wait(timeout + SLACK)?, self.printed("stderr")?);
         ensure!(code == Some(2), "exit code {code:?}: {stderr}");

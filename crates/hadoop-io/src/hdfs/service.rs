@@ -80,6 +80,12 @@ impl NameService {
         request.await
     }
 
+    /// A client never takes a change to another NameNode for want of an answer, as it might be made
+    /// twice. It does take a question there, and then stays.
+    pub(super) async fn find_active(&self, client: &Client) -> hdfs_native::Result<()> {
+        self.in_turn(client.get_file_info("/")).await.map(drop)
+    }
+
     pub(super) async fn inquire(&self, path: &str) -> hdfs_native::Result<FileFacts> {
         self.in_turn(self.inquirer.ask(path)).await
     }

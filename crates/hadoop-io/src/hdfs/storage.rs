@@ -42,7 +42,12 @@ impl HdfsStorage {
     where
         F: Future<Output = Result<T, HdfsError>>,
     {
-        self.tries(request).run(|tries| tries.wait(self.service.in_turn(call())))
+        self.tries(request).run(|tries| {
+            if request == Request::Change && tries.is_repeat() {
+                tries.wait(self.service.find_active(&self.service.client))?;
+            }
+            tries.wait(self.service.in_turn(call()))
+        })
     }
 
     fn move_to(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()> {
@@ -52,6 +57,9 @@ impl HdfsStorage {
             other => other.map(|_| true),
         };
         self.tries(Request::Change).run(|tries| {
+            if tries.is_repeat() {
+                tries.wait(service.find_active(&service.client))?;
+            }
             tries.wait(service.in_turn(async {
                 match service.client.rename(&from, &to, overwrite).await {
                     // An earlier try was carried out, and only its answer was lost.

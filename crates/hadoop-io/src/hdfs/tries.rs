@@ -211,7 +211,11 @@ impl<'a> Tries<'a> {
             return Err(error);
         }
         // One failure is everyday, such as on a connection that was idle.
-        let is_news = self.repeats == 1 && error.kind() != ErrorKind::ResourceBusy;
+        let is_news = match error.kind() {
+            ErrorKind::ResourceBusy => false,
+            ErrorKind::TimedOut => self.repeats <= 1,
+            _ => self.repeats == 1,
+        };
         let level = if is_news { log::Level::Warn } else { log::Level::Debug };
         log::log!(level, "{prefix}: {error}; trying again");
         // Jitter keeps the threads of a job, and the jobs of a cluster, from coming back together.

@@ -52,6 +52,9 @@ impl HdfsWriter {
         let service = &storage.service;
         let mut file = NewFile { path, mode, writer: None, length: 0, kept: Some(Vec::new()) };
         let (writer, facts) = storage.tries(Request::Change).run(|tries| {
+            if tries.is_repeat() {
+                tries.wait(service.find_active(&service.writing_client))?;
+            }
             tries.wait(async {
                 let writer = match file.start(service, false).await {
                     // An earlier try was carried out, and only its answer was lost.
@@ -120,7 +123,7 @@ impl NewFile {
         let options = options.permission(self.mode.unwrap_or(0o666));
         let writer = service.in_turn(service.writing_client.create(&self.path, options)).await?;
         if let Some(mode) = self.mode {
-            service.in_turn(service.client.set_permission(&self.path, mode)).await?;
+            service.in_turn(service.writing_client.set_permission(&self.path, mode)).await?;
         }
         Ok(writer)
     }
@@ -139,6 +142,7 @@ impl NewFile {
         service: &NameService,
         tries: &Tries<'_>,
     ) -> Result<FileWriter, Failure> {
+        tries.wait(service.find_active(&service.writing_client))?;
         let mut writer = tries.wait(self.start(service, true))?;
         for bytes in kept {
             tries.wait(service.in_turn(writer.write_bytes(bytes.clone())))?;
