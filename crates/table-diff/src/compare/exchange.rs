@@ -16,7 +16,7 @@ impl<'a> Job<'a> {
     /// Runs the first stage into `output`, and gives the encodings that its records have, by number.
     pub(crate) fn send(&self, shards: usize, output: &mut PartialWriter) -> Result<Vec<Encoding>> {
         let Unpaired { store, partitions } =
-            self.read_into(Store::for_shards(self.context, shards))?;
+            self.read_into(|_| Store::for_shards(self.context, shards))?;
         let (count, mut partitions, mut buffer) =
             (partitions.len(), partitions.into_iter(), Vec::new());
         for shard in 0..shards {

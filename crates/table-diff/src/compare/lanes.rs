@@ -10,7 +10,7 @@ use super::Job;
 use super::anchors::Anchors;
 use super::cursor::Cursor;
 use super::judge::{Judge, Verdict};
-use super::partitions::{Scatter, SideRow, Store};
+use super::partitions::{Record, Scatter, SideRow, Store};
 use crate::table::RowBuffer;
 use crate::{Result, Split};
 
@@ -24,7 +24,8 @@ const PATIENCE: u64 = 16;
 /// Consecutive splits of each table.
 pub(super) type Lane = [Vec<Split>; 2];
 
-pub(super) fn plan(job: &Job<'_>) -> Result<Vec<Lane>> {
+/// Also gives the size of both tables.
+pub(super) fn plan(job: &Job<'_>) -> Result<(Vec<Lane>, u64)> {
     let splits = [job.tables[0].plan(job.context)?, job.tables[1].plan(job.context)?];
     let size = splits.iter().flatten().map(|split| split.size).fold(0, u64::saturating_add);
     job.context.begin("reading both tables", Some(size), Unit::Bytes);
@@ -32,7 +33,7 @@ pub(super) fn plan(job: &Job<'_>) -> Result<Vec<Lane>> {
     let [src, dst] = splits.each_ref().map(Vec::len);
     // With more lanes than splits, two splits that belong together could fall in different ones.
     let count = src.min(dst).clamp(threads, threads * LANES_PER_THREAD).min(src.max(dst));
-    Ok(deal(splits, count))
+    Ok((deal(splits, count), size))
 }
 
 /// Cuts both tables' splits into at most `count` lanes of about equal size.
@@ -123,7 +124,7 @@ impl<'a> Aligner<'a> {
             equal = 1;
         }
         for row in src.row..src.row + equal {
-            self.scatter.add_settled(src.batch.key_of(row))?;
+            self.scatter.add(&Record { key: src.batch.key_of(row), row: None })?;
         }
         self.unsettled = 0;
         src.row += equal;
@@ -144,7 +145,8 @@ impl<'a> Aligner<'a> {
         let (batch, row) = (&cursor.batch, cursor.row);
         cursor.row += 1;
         let bytes = batch.stored(row, &mut self.buffers[side]).bytes;
-        self.scatter.add_row(batch.key_of(row), SideRow { side, encoding: cursor.encoding, bytes })
+        let side_row = SideRow { side, encoding: cursor.encoding, bytes };
+        self.scatter.add(&Record { key: batch.key_of(row), row: Some(side_row) })
     }
 
     fn set_aside_up_to(

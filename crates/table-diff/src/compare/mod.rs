@@ -148,15 +148,16 @@ impl<'a> Job<'a> {
 
     /// The first stage.
     pub(crate) fn read(&self) -> Result<Unpaired<'a>> {
-        self.read_into(Store::new(self.context))
+        self.read_into(|size| Store::new(self.context, size))
     }
 
-    fn read_into(&self, store: Store<'a>) -> Result<Unpaired<'a>> {
+    /// `store_for` is told the size of both tables.
+    fn read_into(&self, store_for: impl FnOnce(u64) -> Store<'a>) -> Result<Unpaired<'a>> {
         if self.ends_at_metadata() {
-            return Ok(Unpaired { store, partitions: Vec::new() });
+            return Ok(Unpaired { store: store_for(0), partitions: Vec::new() });
         }
-        let lanes = lanes::plan(self)?;
-        let count = lanes.len();
+        let (lanes, size) = lanes::plan(self)?;
+        let (count, store) = (lanes.len(), store_for(size));
         let aligners =
             self.context.fold(lanes, || Aligner::new(self, &store, count), Aligner::work)?;
         let partitions = store.finish(aligners.into_iter().map(Aligner::into_scatter))?;
