@@ -54,7 +54,8 @@ fn values(column: &ArrayRef, engine: &Engine) -> Result<Vec<Value>> {
         DataType::Boolean => column.as_boolean().iter().map(Value::from).collect(),
         whole if whole.is_integer() || matches!(whole, DataType::Decimal128(_, 0)) => {
             let wide = cast(column, &DataType::Decimal128(38, 0))?;
-            wide.as_primitive::<Decimal128Type>().iter().map(Value::from).collect()
+            let numbers = wide.as_primitive::<Decimal128Type>().iter();
+            numbers.map(|number| number.map_or(Value::Null, Value::Digits)).collect()
         }
         DataType::Float64 => {
             let numbers = column.as_primitive::<Float64Type>().iter();
@@ -104,7 +105,7 @@ fn json(column: &ArrayRef, engine: &Engine) -> Result<Vec<Option<String>>> {
 fn json_scalar(value: Value) -> String {
     match value {
         Value::Bool(flag) => flag.to_string(),
-        Value::Integer(number) => number.to_string(),
+        Value::Digits(number) => number.to_string(),
         Value::Exact(number) if number.is_finite() => format!("{number:?}"),
         Value::Exact(number) => format!("\"{number}\""),
         Value::Text(text) => serde_json::json!(text).to_string(),

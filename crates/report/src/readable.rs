@@ -13,6 +13,7 @@ impl Value {
             Self::Null => "-".to_owned(),
             Self::Bool(flag) => flag.to_string(),
             Self::Integer(number) => with_separators(*number),
+            Self::Digits(number) => number.to_string(),
             Self::Bytes(size) => in_binary_units(*size),
             Self::Growth(change) => {
                 let sign = ["-", "", "+"][(change.signum() + 1) as usize];
@@ -31,7 +32,7 @@ impl Value {
     /// The value, if it is a number.
     pub fn number(&self) -> Option<f64> {
         match *self {
-            Self::Integer(number) => Some(number as f64),
+            Self::Integer(number) | Self::Digits(number) => Some(number as f64),
             Self::Bytes(size) => Some(size as f64),
             Self::Growth(change) => Some(change as f64),
             Self::Float(number) | Self::Exact(number) => Some(number),

@@ -8,6 +8,8 @@ pub enum Value {
     Bool(bool),
     /// A count, with thousands separators in a terminal.
     Integer(i128),
+    /// A whole number that may be a year or an id, so it has no separators anywhere.
+    Digits(i128),
     /// A size, in binary units in a terminal.
     Bytes(u64),
     /// A change of size, with its sign and in binary units in a terminal.

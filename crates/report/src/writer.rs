@@ -130,7 +130,7 @@ fn field(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Bool(flag) => flag.to_string(),
-        Value::Integer(number) => number.to_string(),
+        Value::Integer(number) | Value::Digits(number) => number.to_string(),
         Value::Bytes(size) => size.to_string(),
         Value::Growth(change) => change.to_string(),
         Value::Float(number) | Value::Exact(number) => format!("{number:?}"),

@@ -19,6 +19,11 @@ fn a_script_is_the_same_as_an_argument_a_file_and_standard_input() {
 }
 
 #[test]
+fn a_year_has_no_separator_in_a_table() {
+    assert_eq!(finish(on_image().arg("SELECT 2023 AS year"), 0).stdout, "year\n2023\n");
+}
+
+#[test]
 fn columns_are_headed_as_they_were_typed() {
     let sql = "SELECT sum(size)/2, t.*, count(*) AS `All Files` \
                FROM (SELECT size, 1 AS one FROM fsimage_hdfs) t WHERE size < 0 GROUP BY size, one";
