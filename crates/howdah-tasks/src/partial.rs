@@ -191,7 +191,7 @@ impl Section {
         let mut json = Vec::new();
         self.read_block(&mut json)?;
         serde_json::from_slice(&json).map_err(|cause| {
-            Error::bad_input(self.file.name(), format!("it is of another kind of job: {cause}"))
+            Error::bad_input(self.file.name(), format!("it cannot be decoded: {cause}"))
         })
     }
 

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
 
 mod hours;
+mod spark;
 
 use std::fs;
 use std::path::{Path, PathBuf};

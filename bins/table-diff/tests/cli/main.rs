@@ -124,3 +124,19 @@ fn an_export_is_a_table_and_fills_an_empty_one() {
     fs::write(&part, &fs::read(&part).unwrap()[..2000]).unwrap();
     assert!(run(&folder, "digest export -o digest", 2)[1].contains("cut short"));
 }
+
+#[test]
+fn what_spark_cannot_do_is_refused_by_name() {
+    let folder = folder();
+    run(&folder, "digest orders.json -o orders.digest", 0);
+    for (flags, cause) in [
+        ("-dst orders.digest", "a digest cannot be compared on Spark"),
+        ("-dst ssh://localhost/orders", "ssh:// cannot be compared on Spark"),
+        ("-dst replica.parquet -first_exit", "'--first_exit' cannot be used with '--spark"),
+    ] {
+        let [_, said] =
+            run(&folder, &format!("-src orders.json {flags} -outdir out -spark local"), 2);
+        assert!(said.contains(cause), "{said}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+}

@@ -19,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import Queue
@@ -106,7 +107,7 @@ class Driver:
         with self.connection, tempfile.TemporaryDirectory() as scratch:
             threading.Thread(target=self.answer, args=(lines, Path(scratch)), daemon=True).start()
             try:
-                with self.connection.makefile("rb") as incoming:
+                with self.connection.makefile("rb") as incoming, suppress(ConnectionError):
                     for line in incoming:
                         lines.put(line)
             finally:
@@ -152,10 +153,9 @@ class Driver:
                 self.send({"progress": stage.numCompletedTasks})
 
     def send(self, message: object) -> None:
-        try:
+        # If the program has hung up, serve() sees that too.
+        with suppress(OSError):
             self.connection.sendall(json.dumps(message).encode() + b"\n")
-        except OSError:
-            pass  # The program has hung up, which serve() sees too.
 
 
 def main(arguments: list[str]) -> int:

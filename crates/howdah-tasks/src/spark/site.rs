@@ -23,7 +23,6 @@ const WANTED: [&str; 10] = [
     "hbase.",
     "ipc.",
 ];
-const SECRET: [&str; 4] = ["pass", "secret", "credential", "keytab"];
 
 /// A directory that this machine lacks is left out, so that a task uses its executor's.
 pub(super) fn for_tasks(directories: &Directories) -> Result<Files> {
@@ -40,16 +39,21 @@ pub(super) fn for_tasks(directories: &Directories) -> Result<Files> {
 }
 
 fn site_file(configuration: &Configuration) -> String {
-    let may_travel = |name: &&str| {
-        WANTED.iter().any(|start| name.starts_with(start))
-            && !SECRET.iter().any(|word| name.to_ascii_lowercase().contains(word))
-    };
+    let may_travel =
+        |name: &&str| WANTED.iter().any(|start| name.starts_with(start)) && !is_secret(name);
     let mut text = "<configuration>\n".to_owned();
     for name in configuration.settings().map(|setting| &*setting.name).filter(may_travel) {
         let (value, name) = (escape(configuration.get(name).unwrap_or_default()), escape(name));
         text += &format!("<property><name>{name}</name><value>{value}</value></property>\n");
     }
     text + "</configuration>\n"
+}
+
+fn is_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    // A mount's name ends with its path, which can be any word.
+    !name.starts_with("fs.viewfs.")
+        && (name.ends_with("pass") || ["passw", "secret"].iter().any(|word| name.contains(word)))
 }
 
 #[cfg(test)]
@@ -64,6 +68,7 @@ mod tests {
         let properties = [
             ("host", "north"),
             ("fs.defaultFS", "hdfs://${host}/&lt;a&amp;b&gt;"),
+            ("fs.viewfs.mounttable.north.link./secrets", "hdfs://south/"),
             ("fs.s3a.access.key", "hush"),
             ("hbase.thrift.ssl.keystore.keyPassword", "hush"),
         ];
@@ -79,7 +84,7 @@ mod tests {
         assert_eq!(files.len(), 1);
         fs::write(&file, &files["HADOOP_CONF_DIR"]["core-site.xml"]).unwrap();
         let sent = Configuration::load([file]).unwrap();
-        assert_eq!(sent.settings().count(), 1);
+        assert_eq!(sent.settings().count(), 2);
         assert_eq!(sent.get("fs.defaultFS").unwrap(), "hdfs://north/<a&b>");
     }
 }

@@ -117,7 +117,9 @@ impl Drop for Submission {
 fn prepare() -> io::Result<(TempDir, UnixListener)> {
     let prepare_in = |parent: &Path| {
         let private = fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().permissions(private).tempdir_in(parent)?;
+        let mut folder = tempfile::Builder::new();
+        let folder =
+            folder.prefix(".howdah-").suffix(".tmp").permissions(private).tempdir_in(parent)?;
         fs::write(folder.path().join("howdah.py"), Spark::DRIVER)?;
         let listener = UnixListener::bind(folder.path().join("socket"))?;
         listener.set_nonblocking(true).map(|()| (folder, listener))
