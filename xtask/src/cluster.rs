@@ -74,6 +74,11 @@ impl Cluster {
         command.env("CLUSTER_PORT", self.port.to_string()).arg("up").args(services).run().map(drop)
     }
 
+    /// Adds `name=value` pairs to `SITE-site.xml`.
+    pub(crate) fn add(&self, site: &str, settings: &[String]) -> Result<()> {
+        script(&self.directory).args(["add", site]).args(settings).run().map(drop)
+    }
+
     pub(crate) fn leave_running(mut self) {
         self.stop_on_drop = false;
         println!("HDFS is at {}", self.hdfs("/"));

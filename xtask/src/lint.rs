@@ -8,7 +8,9 @@ use crate::process::Run;
 use crate::project::{interpreter, root, work_dir};
 
 pub(crate) fn python() -> Result<()> {
-    let checks: [&[&str]; 3] = [&["ruff", "check"], &["ruff", "format", "--check"], &["mypy"]];
+    let settings = "--config=pyproject.toml";
+    let checks: [&[&str]; 3] =
+        [&["ruff", "check", settings], &["ruff", "format", "--check", settings], &["mypy"]];
     checks.into_iter().try_for_each(|check| {
         interpreter("requirements.txt")?
             .current_dir(root("xtask/python"))
@@ -17,6 +19,7 @@ pub(crate) fn python() -> Result<()> {
             .arg("-m")
             .args(check)
             .arg(".")
+            .arg(root("crates/howdah-tasks/src/spark/driver.py"))
             .run_visibly(0)
     })
 }

@@ -24,6 +24,7 @@ mod relay;
 mod reports;
 mod secure;
 mod seqstats;
+mod spark;
 mod storage;
 mod table_diff;
 
@@ -96,6 +97,7 @@ enum ToolName {
     Secure,
     Histo,
     Faults,
+    Spark,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -137,6 +139,7 @@ impl Selection {
             ToolName::Secure => secure::CHORES,
             ToolName::Histo => histo::CHORES,
             ToolName::Faults => faults::CHORES,
+            ToolName::Spark => spark::CHORES,
         })
     }
 }

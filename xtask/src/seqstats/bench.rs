@@ -47,6 +47,10 @@ pub(super) fn generate() -> Result<()> {
     JOBS.iter().try_for_each(|job| job.input().map(drop))
 }
 
+pub(crate) fn large_parquet_hour() -> Result<PathBuf> {
+    JOBS[0].input()
+}
+
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     for job in &JOBS {
         if !bench.wants(job.name) {

@@ -13,6 +13,8 @@ use crate::Chores;
 use crate::cluster::Cluster;
 use crate::process::Run;
 use crate::project::{Binaries, fresh_dir, heading, root, scratch_dir};
+pub(crate) use bench::large_parquet_hour;
+pub(crate) use oracles::{ensure_agreement, parse_rows};
 
 pub(crate) const CHORES: Chores =
     Chores { demo, fixtures, interop: interop::run, generate: bench::generate, bench: bench::run };

@@ -37,12 +37,12 @@ pub(super) fn compute(binaries: &Binaries, input: impl AsRef<OsStr>) -> Result<C
     Ok(command)
 }
 
-pub(super) fn parse_rows(json_lines: &str) -> Result<Vec<Value>> {
+pub(crate) fn parse_rows(json_lines: &str) -> Result<Vec<Value>> {
     json_lines.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
 }
 
 /// Fails unless we printed the same rows, with the same value in every column that `theirs` have.
-pub(super) fn ensure_agreement(ours: &Printed, theirs: &[Value]) -> Result<()> {
+pub(crate) fn ensure_agreement(ours: &Printed, theirs: &[Value]) -> Result<()> {
     let ours = ours.json()?;
     let ours = ours.as_array().context("our output is not an array")?;
     ensure!(ours.len() == theirs.len(), "we have {} rows, not {}", ours.len(), theirs.len());

@@ -16,7 +16,7 @@ use crate::project::{Binaries, fresh_dir, scratch_dir};
 const ROWS: u32 = 400;
 
 /// Tables of this run alone, which are dropped with it.
-pub(super) struct Tables<'a> {
+pub(crate) struct Tables<'a> {
     cluster: &'a Cluster,
     prefix: String,
     /// In HDFS.
@@ -72,14 +72,14 @@ pub(super) fn ensure_agreement(ours: &Value, theirs: &Value) -> Result<()> {
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn new(cluster: &'a Cluster) -> Result<Self> {
+    pub(crate) fn new(cluster: &'a Cluster) -> Result<Self> {
         let prefix = format!("diff{:08x}_", fastrand::u32(..));
         Ok(Self { cluster, prefix, remote: cluster.scratch(), local: scratch_dir()? })
     }
 
     /// `@` starts the name of a table, and `%` a path in HDFS. `1:`, `2:` and `s:` before a table
     /// read it through Thrift1, Thrift2 and its snapshot.
-    pub(super) fn expand(&self, word: &str) -> String {
+    pub(crate) fn expand(&self, word: &str) -> String {
         let word = word.replace('@', &self.prefix).replace('%', &self.remote);
         match word.split_once(':') {
             Some(("1", table)) => format!("hbase+thrift://{}/{table}", self.cluster.address(3)),
@@ -90,7 +90,7 @@ impl<'a> Tables<'a> {
     }
 
     /// Runs steps of `Tables.java`, and gives the counters of each `sync`.
-    pub(super) fn run(&self, steps: &[&str]) -> Result<Vec<Value>> {
+    pub(crate) fn run(&self, steps: &[&str]) -> Result<Vec<Value>> {
         let mut java = self.cluster.short_java(java_source("Tables"));
         // Hadoop's local job runner leaves links in the working directory.
         java.current_dir(&self.local).args(steps.iter().map(|step| self.expand(step)));

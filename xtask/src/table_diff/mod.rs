@@ -16,6 +16,7 @@ use crate::bench::Bench;
 use crate::cluster::{Cluster, ClusterOptions};
 use crate::process::Run;
 use crate::project::{Binaries, fresh_dir, heading, python, root, scratch_dir};
+pub(crate) use hbase::Tables;
 
 pub(crate) const CHORES: Chores = Chores {
     demo,
