@@ -87,11 +87,19 @@ fn builds_alone(library: &str) -> Result<()> {
     })
 }
 
-/// This sees the last commit, and not the working tree.
 fn each_works_by_git_url() -> Result<()> {
-    let commit =
-        Command::new("git").current_dir(root("")).args(["rev-parse", "HEAD"]).run()?.text();
-    let source = format!(r#"git = "file://{}", rev = "{}""#, root("").display(), commit.trim());
+    // A repository of its own holds the working tree, even if the checkout is shallow or has none.
+    let repository = tempfile::tempdir()?;
+    let git = || {
+        let mut git = Command::new("git");
+        git.env("GIT_DIR", repository.path()).env("GIT_WORK_TREE", root("")).current_dir(root(""));
+        git.args(["-c", "user.name=xtask", "-c", "user.email=", "-c", "commit.gpgsign=false"]);
+        git
+    };
+    Command::new("git").args(["init", "--bare"]).arg(repository.path()).run()?;
+    git().args(["add", "Cargo.toml", "bins", "crates", "examples", "xtask"]).run()?;
+    git().args(["commit", "--no-verify", "--message", "The working tree"]).run()?;
+    let source = format!(r#"git = "file://{}""#, repository.path().display());
     for (library, example) in LIBRARIES {
         let project = tempfile::tempdir()?;
         let at = |name| project.path().join(name);
