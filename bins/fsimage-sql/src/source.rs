@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use fsimage::{Image, TableSchema};
+use fsimage::{EXPORT_VERSION, Image, TableSchema};
 use hive_sql::{Context, ImageTable, Location, ParquetTable, Statement, Table};
 
 /// The columns by which an export is partitioned.
@@ -30,7 +30,7 @@ impl Source {
     ) -> Result<Self> {
         let wants_text = schema.map(|schema| schema == SchemaName::Text);
         if ParquetTable::is_at(location)? {
-            let table = ParquetTable::open(location, context)?;
+            let table = ParquetTable::open(location, context)?.with_version(EXPORT_VERSION);
             let is_text = table.schema().column_with_name("preferredblocksize").is_some();
             ensure!(
                 wants_text.is_none_or(|wants_text| wants_text == is_text),

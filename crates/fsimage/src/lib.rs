@@ -134,7 +134,9 @@ pub use survey::{
     SurveyOptions, survey,
 };
 #[cfg(feature = "parquet")]
-pub use table::{BatchOptions, Batches, ExportOptions, Exported, TableSchema, ddl, export};
+pub use table::{
+    BatchOptions, Batches, EXPORT_VERSION, ExportOptions, Exported, TableSchema, ddl, export,
+};
 pub use totals::{DirectoryTotals, Totals};
 pub use tree::{Entry, Namespace, Split};
 pub use verify::{Verification, verify};

@@ -126,3 +126,15 @@ fn inodes_that_belong_nowhere_give_one_warning_and_exit_code_1() {
     assert_eq!(printed.stdout.matches("/warehouse").count(), 2);
     assert_eq!(printed.stderr.matches("is damaged: 2 inodes").count(), 1, "{}", printed.stderr);
 }
+
+#[test]
+fn an_export_of_version_1_is_read_and_a_later_one_refused() {
+    let kept = fixture("../fsimage/export-v1/typed.parquet");
+    assert_eq!(csv(&kept, PATHS), csv(kept.with_file_name("source.img"), PATHS));
+    let (mut bytes, entry) = (fs::read(kept).unwrap(), b"howdah.fsimage.version\x18\x01");
+    let at = bytes.windows(entry.len()).position(|window| window == entry).unwrap();
+    bytes[at + entry.len()] = b'2';
+    let later = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&later, bytes).unwrap();
+    refused(command(later.path()).arg(PATHS), "version is 2, and only 1 is supported");
+}

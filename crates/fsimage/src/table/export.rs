@@ -15,8 +15,10 @@ use super::columns::Cell;
 use super::{BatchOptions, Batches, TableSchema};
 use crate::{Error, Image, Namespace, Result, Split};
 
-/// Rises only if a column changes its meaning. Columns may be added within a version.
-const FORMAT_VERSION: u32 = 1;
+/// The key and the value that state an export's version in each file's footer.
+///
+/// It rises only if a column changes its meaning. Columns may be added within a version.
+pub const EXPORT_VERSION: (&str, &str) = ("howdah.fsimage.version", "1");
 
 /// One thread writes the files for this many splits: about 64 MiB of inodes.
 const SPLITS_IN_A_TASK: usize = 256;
@@ -144,7 +146,7 @@ fn escaped(value: &str) -> String {
 /// Snappy and the plain encodings, which every release of Hive and Spark reads.
 fn properties(image: &Image, schema: TableSchema) -> WriterProperties {
     let metadata = [
-        ("howdah.fsimage.version", FORMAT_VERSION.to_string()),
+        (EXPORT_VERSION.0, EXPORT_VERSION.1.to_owned()),
         ("howdah.fsimage.schema", format!("{schema:?}").to_lowercase()),
         ("howdah.fsimage.txid", image.transaction_id().to_string()),
     ];

@@ -9,4 +9,4 @@ mod export;
 pub use batches::{BatchOptions, Batches};
 pub use columns::TableSchema;
 pub use ddl::ddl;
-pub use export::{ExportOptions, Exported, export};
+pub use export::{EXPORT_VERSION, ExportOptions, Exported, export};

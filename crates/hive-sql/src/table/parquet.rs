@@ -35,6 +35,7 @@ pub struct ParquetTable {
     schema: SchemaRef,
     partitions: Partitions,
     locations: Vec<Location>,
+    version: Option<(String, String)>,
 }
 
 type Label = (String, Option<String>);
@@ -86,7 +87,13 @@ impl ParquetTable {
             (!keys.contains(&name)).then(|| Field::new(name, field.data_type().clone(), true))
         });
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
-        Ok(Self { schema, partitions: Partitions { keys, values }, locations })
+        Ok(Self { schema, partitions: Partitions { keys, values }, locations, version: None })
+    }
+
+    /// Refuses to read a file whose footer gives `key` another value than `version`.
+    #[must_use]
+    pub fn with_version(self, (key, version): (&str, &str)) -> Self {
+        Self { version: Some((key.to_owned(), version.to_owned())), ..self }
     }
 }
 
@@ -163,7 +170,12 @@ impl Table for ParquetTable {
             files.extend(listed.into_iter().map(|file| (partition, file.location)));
         }
         let wanted = Arc::new(self.schema.project(columns)?);
-        Ok(Box::new(ParquetScan { table: self.schema(), wanted, files }))
+        Ok(Box::new(ParquetScan {
+            table: self.schema(),
+            wanted,
+            files,
+            version: self.version.clone(),
+        }))
     }
 }
 
@@ -172,6 +184,7 @@ struct ParquetScan {
     table: SchemaRef,
     wanted: SchemaRef,
     files: Vec<(usize, Location)>,
+    version: Option<(String, String)>,
 }
 
 impl Scan for ParquetScan {
@@ -183,6 +196,12 @@ impl Scan for ParquetScan {
         let (_, location) = &self.files[split];
         let file = ParquetFile::open(location.open()?)?;
         let stored = file.metadata().schema();
+        if let Some((key, known)) = &self.version
+            && let Some(other) = stored.metadata().get(key).filter(|stated| *stated != known)
+        {
+            let reason = format!("its {key} is {other}, and only {known} is supported");
+            return Err(Error::bad_input(location, reason).into());
+        }
         // All columns are checked, or a file of another table could pass for one with nulls.
         if let Some(reason) = mismatch(&self.table, stored) {
             let reason = format!("{reason}; keep one schema in a directory");
