@@ -12,8 +12,6 @@ const WAITS_FOR_GATEWAY: &[u64] = &[0, 250, 1000, 3000, 8000];
 /// A file that is being replaced can look damaged, so it gets one more look.
 const WAITS_FOR_DAMAGE: &[u64] = &[0];
 
-const WAIT_STEP: Duration = Duration::from_millis(10);
-
 /// The rows of the first part of a range.
 pub(crate) struct Stretch<'a> {
     pub(crate) rows: Box<dyn Rows + 'a>,
@@ -83,10 +81,6 @@ fn wait_or_give_up(error: Error, failures: usize, context: &Context) -> Result<(
         Error::Damaged { .. } => WAITS_FOR_DAMAGE,
         _ => &[],
     };
-    let mut wait = Duration::from_millis(*waits.get(failures).ok_or(error)?);
-    while context.check_cancelled().is_ok() && !wait.is_zero() {
-        std::thread::sleep(WAIT_STEP);
-        wait = wait.saturating_sub(WAIT_STEP);
-    }
-    Ok(context.check_cancelled()?)
+    let wait = Duration::from_millis(*waits.get(failures).ok_or(error)?);
+    Ok(context.pause(wait)?)
 }

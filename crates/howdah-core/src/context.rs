@@ -3,8 +3,12 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use crate::{Error, Result};
+
+/// How often a pause looks whether the job was cancelled.
+const PAUSE_STEP: Duration = Duration::from_millis(10);
 
 /// The resources that a job may use, and how the caller watches and stops it.
 ///
@@ -132,6 +136,15 @@ impl Context {
     /// Fails if the job was cancelled.
     pub fn check_cancelled(&self) -> Result<()> {
         if self.cancel.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Sleeps for `length`, and fails as soon as the job is cancelled.
+    pub fn pause(&self, mut length: Duration) -> Result<()> {
+        while !self.cancel.is_cancelled() && !length.is_zero() {
+            std::thread::sleep(PAUSE_STEP);
+            length = length.saturating_sub(PAUSE_STEP);
+        }
+        self.check_cancelled()
     }
 }
 

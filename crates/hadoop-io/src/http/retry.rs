@@ -1,7 +1,7 @@
 //! Trying again after a connection breaks.
 
 use std::io::ErrorKind;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use howdah_core::{Context, Error};
 
@@ -18,11 +18,7 @@ pub fn retrying<T, E: From<Error>>(
             Err(error) if may_pass(&error) => {}
             outcome => return outcome,
         }
-        let start = Instant::now();
-        while start.elapsed() < pause {
-            context.check_cancelled()?;
-            std::thread::sleep(Duration::from_millis(25));
-        }
+        context.pause(pause)?;
     }
     attempt()
 }

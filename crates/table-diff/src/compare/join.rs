@@ -9,7 +9,7 @@ use hashbrown::hash_table::Entry;
 
 use super::cache::{CACHE_LINE, prefetch};
 use super::judge::{Found, Judge, Verdict};
-use super::partitions::{Partition, Record, SideRow};
+use super::partitions::{Partition, Record, SideRow, hash_of};
 use super::{Job, Summary};
 use crate::table::{Encoding, Stored};
 use crate::{Error, Result};
@@ -90,7 +90,7 @@ impl<'a> Joiner<'a> {
         let pairs =
             in_doubt.into_iter().map(|starts| pair_at(&self.buffer, starts, self.encodings));
         let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
-        pairs.sort_by_cached_key(|&(key, _)| (xxhash_rust::xxh3::xxh3_64(key), key));
+        pairs.sort_by_cached_key(|&(key, _)| (hash_of(key), key));
         for (key, rows) in pairs {
             match self.judge.judge(key, rows)? {
                 Verdict::Equal => summary.equal += 1,

@@ -159,6 +159,12 @@ impl<'a> Store<'a> {
     }
 }
 
+/// What places a key in a partition, and orders it there.
+#[inline(always)]
+pub(super) fn hash_of(key: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(key)
+}
+
 /// The memory that a thread may take for one partition, or for the unfinished blocks of all.
 fn thread_share(context: &Context) -> u64 {
     context.memory() / context.threads() as u64 / 8

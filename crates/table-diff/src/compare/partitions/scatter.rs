@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use howdah_core::SpillFile;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::unreadable;
-use super::{Block, Partition, Record, Store};
+use super::{Block, Partition, Record, Store, hash_of};
 use crate::Result;
 use crate::compare::cache::{CACHE_LINE, prefetch};
 
@@ -53,7 +52,7 @@ impl<'a> Scatter<'a> {
     /// Adds a record, and gives the hash of its key.
     #[inline(always)]
     pub(crate) fn add(&mut self, record: &Record<'_>) -> Result<u64> {
-        let hash = xxh3_64(record.key);
+        let hash = hash_of(record.key);
         let place = u128::from(hash.wrapping_mul(self.ranges));
         let part = ((place * self.buffers.len() as u128) >> 64) as usize;
         let (buffer, block_size) = (&mut self.buffers[part], self.store.block_size);
