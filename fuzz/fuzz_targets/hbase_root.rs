@@ -59,7 +59,7 @@ fn read(input: &[u8]) -> Outcome {
 }
 
 fn scan(snapshot: Option<&str>) -> Outcome {
-    let root = Root::open(Location::local(&*ROOT))?;
+    let root = Root::open(&Location::local(&*ROOT))?;
     let scanner = match snapshot {
         Some(name) => {
             let snapshot = Snapshot::read(&root, name)?;

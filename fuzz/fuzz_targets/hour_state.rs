@@ -50,7 +50,7 @@ fn read(input: &[u8]) -> Outcome {
     write(&raw.join(hours).join("hour=10/_IMPORTED"), "");
 
     let (raw, stats) =
-        (Archive::open(Location::local(raw))?, Archive::open(Location::local(stats))?);
+        (Archive::open(&Location::local(raw))?, Archive::open(&Location::local(stats))?);
     let (hour, context) = (Partition::new("text", "2026-03-01T10".parse()?)?, context());
     let found = seqstats::check(&raw, Some(&stats), &hour, &CheckOptions::new(), &context)?;
     std::hint::black_box((found.figures.lost(), found.figures.percent_lost()));

@@ -14,7 +14,7 @@ fn read(input: &[u8]) -> Outcome {
     write(file.path(), input);
     let (files, context) = ([Location::local(file.path())], context());
     let tally = seqstats::read(&files, &ComputeOptions::new(), &context)?;
-    let report = tally.for_each_gap(&context, |_, _, _| Ok::<_, seqstats::Error>(()))?;
+    let report = tally.for_each_gap(|_, _, _| Ok::<_, seqstats::Error>(()), &context)?;
     std::hint::black_box((report.missing(), report.hourly()));
     Ok(())
 }

@@ -24,7 +24,7 @@ fn read(input: &[u8]) -> Outcome {
     let context = context();
     let mut total = Tally::new(&ComputeOptions::new(), &context);
     total.merge(Tally::read_from(&bytes[..], &context)?)?;
-    let report = total.for_each_gap(&context, |_, _, _| Ok::<_, seqstats::Error>(()))?;
+    let report = total.for_each_gap(|_, _, _| Ok::<_, seqstats::Error>(()), &context)?;
     std::hint::black_box((report.missing(), report.hourly()));
     Ok(())
 }

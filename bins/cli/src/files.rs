@@ -16,7 +16,7 @@ pub struct OverwriteFlag {
 impl OverwriteFlag {
     /// Starts a file, or fails at once if it exists and may not be replaced.
     pub fn create(self, target: &Location) -> Result<OutputFile> {
-        let existing = if self.overwrite { Existing::Replace } else { Existing::Refuse };
+        let existing = Existing::replace_if(self.overwrite);
         match OutputFile::create(target, existing) {
             Err(error @ Error::AlreadyExists { .. }) if !self.overwrite => {
                 bail!("{error}; --overwrite replaces it")

@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use fsimage::{CoreError, Date, Error, ExportOptions, TableSchema};
+use fsimage::{CoreError, Date, Error, Existing, ExportOptions, TableSchema};
 use howdah_cli::{Outcome, Session, parse_date, parse_size};
 use report::{Table, Value};
 
@@ -87,7 +87,7 @@ impl Export {
             self.odate.unwrap_or_else(|| jiff::ZonedDateTime::now().date()),
         )
         .with_schema(self.schema.into())
-        .with_overwrite(self.overwrite)
+        .with_existing(Existing::replace_if(self.overwrite))
         .with_file_size(self.file_size);
         let exported = match fsimage::export(&image, &table, &options, session.context()) {
             Err(error @ Error::Core(CoreError::AlreadyExists { .. })) if !self.overwrite => {

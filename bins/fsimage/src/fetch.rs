@@ -3,7 +3,8 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use anyhow::Result;
-use fsimage::{Configuration, Directories, FetchOptions, Image, namenode_urls};
+use fsimage::conf::{Configuration, Directories};
+use fsimage::{FetchOptions, Image, namenode_urls};
 use howdah_cli::{Outcome, Session};
 use report::{Table, Value};
 
@@ -90,9 +91,9 @@ impl Verify {
         ]))?;
         if let Some(damage) = &found.damage {
             log::error!("{} is damaged: {damage}", found.location);
-        } else if !found.is_sound() {
+        } else if !found.is_fine() {
             log::error!("{} is damaged: its MD5 {checksum}", found.location);
         }
-        Ok(Outcome::found_if(!found.is_sound()))
+        Ok(Outcome::found_if(!found.is_fine()))
     }
 }

@@ -62,8 +62,8 @@ impl SurveyFlags {
     pub(crate) fn into_options(self) -> SurveyOptions {
         SurveyOptions::new([])
             .with_path(self.path.into_vec())
-            .with_user(self.user)
-            .with_group(self.group)
+            .with_user(self.user.as_deref())
+            .with_group(self.group.as_deref())
             .with_measure([Measure::Bytes, Measure::RawBytes, Measure::Files][self.by as usize])
             .with_depth(self.depth)
             .with_small_size(self.small.unwrap_or(SurveyOptions::DEFAULT_SMALL_SIZE))

@@ -30,7 +30,7 @@ impl RootFlag {
             None => configured_dir(&Configuration::for_hbase()?, "hbase.rootdir", session)?
                 .context("give --root, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?,
         };
-        Ok(Root::open(location)?)
+        Ok(Root::open(&location)?)
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) fn verdicts(verification: &Verification) -> Metrics {
 
 pub(crate) fn counters(report: &Report, [table, family]: [(&str, &str); 2]) -> Metrics {
     let mut metrics = Metrics::new();
-    for Counter { group, name, value } in report.counters() {
+    for Counter { group, name, value, .. } in report.counters() {
         let labels = [table, family, ("group", group), ("name", &name)];
         metrics.gauge(
             ("mob_ref_report_value", "The counters of MobRefReporter."),

@@ -81,7 +81,7 @@ impl Report {
         );
 
         let mut counters = Table::new(["group", "name", "value"]);
-        for Counter { group, name, value } in report.counters() {
+        for Counter { group, name, value, .. } in report.counters() {
             counters.push([group.into(), name.into(), value.into()]);
         }
         let table = self.table.to_string();
@@ -91,7 +91,7 @@ impl Report {
         if session.format() == Format::Table {
             warn_of_problems(&report)?;
         }
-        Ok(Outcome::found_if(report.problems().next().is_some()))
+        Ok(Outcome::found_if(!report.is_fine()))
     }
 
     fn scanner(&self, root: &Root, session: &Session) -> Result<Box<dyn Scanner>> {

@@ -61,7 +61,7 @@ impl Verify {
             .map(|path| OutputFile::create(&session.locate(path)?, Existing::Refuse));
         let rows_file = rows_file.transpose()?;
         let options =
-            VerifyOptions::new().with_snapshot(self.snapshot.clone()).with_deep(self.deep);
+            VerifyOptions::new().with_snapshot(self.snapshot.as_deref()).with_deep(self.deep);
         let selection = self.selection.into_selection();
         let verification =
             match self.spark.dispatcher(None, slice::from_ref(root.location()), session)? {
@@ -97,7 +97,7 @@ impl Verify {
             verification.write_unreadable_rows(&mut file)?;
             file.commit()?;
         }
-        Ok(Outcome::found_if(verification.problems().next().is_some()))
+        Ok(Outcome::found_if(!verification.is_fine()))
     }
 }
 

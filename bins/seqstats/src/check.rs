@@ -98,24 +98,24 @@ impl Check {
             session.print_either(&rows(&partition, &hour), metrics)?;
             hour.notes.iter().for_each(|note| log::info!("{}", printable(note)));
         }
-        Ok(Outcome::found_if(hour.diagnosis().needs_action()))
+        Ok(Outcome::found_if(!hour.is_fine()))
     }
 
     fn options(&self, session: &Session) -> anyhow::Result<CheckOptions> {
         let mut options = CheckOptions::new()
-            .with_compute(self.fields.options())
+            .with_compute_options(self.fields.options())
             .with_threshold(self.threshold)
-            .with_host_threshold(self.host_threshold.unwrap_or(self.threshold))
+            .with_host_threshold(self.host_threshold)
             .with_lookback(self.lookback);
         if let Some(list) = &self.hosts {
             options = options.with_hosts(seqstats::read_hosts(&session.locate(list)?)?);
         }
-        Ok(if self.assume_imported { options.without_import_flag() } else { options })
+        Ok(options.with_import_flag(!self.assume_imported))
     }
 }
 
 pub(crate) fn open_archive(path: &OsString, session: &Session) -> seqstats::Result<Archive> {
-    Archive::open(session.locate(path)?)
+    Archive::open(&session.locate(path)?)
 }
 
 pub(crate) fn percent(text: &str) -> Result<f64, &'static str> {

@@ -96,7 +96,7 @@ impl Compute {
     }
 
     fn start(&self, table: &Location, inputs: &[Location]) -> anyhow::Result<StatsOutput> {
-        let existing = if self.overwrite { Existing::Replace } else { Existing::Refuse };
+        let existing = Existing::replace_if(self.overwrite);
         match StatsOutput::create(table, &self.partition(inputs)?, existing) {
             Err(seqstats::Error::Core(error @ CoreError::AlreadyExists { .. })) => {
                 bail!("{error}; --overwrite replaces it")

@@ -43,8 +43,8 @@ impl Fields {
             options = options.with_time_field(name);
         }
         if let Some(name) = &self.pid_field {
-            options = options.with_process_field(name);
+            options = options.with_process_field(name.as_str());
         }
-        if self.ignore_pid { options.without_process_field() } else { options }
+        if self.ignore_pid { options.with_process_field(None) } else { options }
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use howdah_cli::{Outcome, Session};
 use report::{RowWriter, Value};
-use seqstats::Time;
+use seqstats::{Counter, Gap, Time};
 
 use crate::compute::locate_all;
 use crate::fields::Fields;
@@ -58,7 +58,7 @@ impl Gaps {
 
         let mut rows = RowWriter::new(session.format(), COLUMNS, session.stdout()?)?;
         let text = |time: Option<Time>| Value::from(time.map(|time| time.to_string()));
-        let report = tally.for_each_gap(session.context(), |counter, run, gap| {
+        let write = |counter: &Counter, run: usize, gap: Gap| {
             if gap.length() >= self.min_length && is_shown(&counter.host) {
                 rows.write(&[
                     counter.host.as_deref().into(),
@@ -72,7 +72,8 @@ impl Gaps {
                 ])?;
             }
             anyhow::Ok(())
-        })?;
+        };
+        let report = tally.for_each_gap(write, session.context())?;
         rows.finish()?;
         notes::log(&report);
         let is_unclear = report.counters.iter().any(|stats| stats.doubt.is_some());

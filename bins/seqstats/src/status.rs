@@ -80,8 +80,8 @@ impl Status {
 
         let options = StatusOptions::new(first..=last)
             .with_sources(&self.source)
-            .with_threshold(self.threshold);
-        let options = if self.assume_imported { options.without_import_flag() } else { options };
+            .with_threshold(self.threshold)
+            .with_import_flag(!self.assume_imported);
         let cells = seqstats::status(&raw, &stats, refined.as_ref(), &options, session.context())?;
         plots.write(&[loss_chart::of(&cells, self.threshold)])?;
         let table = if session.format() == Format::Table { grid(&cells) } else { rows(&cells) };

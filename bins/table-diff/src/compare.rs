@@ -129,7 +129,7 @@ impl Compare {
             .with_compare_metadata(self.cmpmeta.unwrap_or(true))
             .with_first_exit(self.first_exit);
         Ok(RepairOptions::new()
-            .with_comparison(comparison)
+            .with_compare_options(comparison)
             .with_master(self.master.map(side))
             .with_prefer(self.prefer.map(side)))
     }

@@ -92,13 +92,13 @@ pub(crate) fn open(uri: &str, gateway: &GatewayFlags, session: &Session) -> Resu
 
 fn open_root(typed: Option<&str>, session: &Session) -> Result<Root> {
     if let Some(root) = typed {
-        return Ok(Root::open(session.locate(root)?)?);
+        return Ok(Root::open(&session.locate(root)?)?);
     }
     let settings = Configuration::for_hbase()?;
     let root = settings.get("hbase.rootdir");
     let root =
         root.context("add ?root=URI, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?;
-    Ok(Root::open(match settings.get("fs.defaultFS").filter(|_| root.starts_with('/')) {
+    Ok(Root::open(&match settings.get("fs.defaultFS").filter(|_| root.starts_with('/')) {
         Some(default) => session.locate(default)?.with_path(root),
         None => session.locate(root)?,
     })?)

@@ -1,5 +1,6 @@
 //! What changed between two images of one file system. Inodes are matched by id.
 
+use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -12,6 +13,7 @@ use crate::{Entry, InodeType, Namespace, Result};
 
 /// What happened to an inode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum ChangeKind {
     /// It is new. Overwriting a file deletes it and creates another.
     Created,
@@ -29,6 +31,12 @@ impl ChangeKind {
     /// `created`, `deleted`, `moved`, `grown` or `shrunk`.
     pub fn name(self) -> &'static str {
         ["created", "deleted", "moved", "grown", "shrunk"][self as usize]
+    }
+}
+
+impl fmt::Display for ChangeKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
     }
 }
 
@@ -116,6 +124,10 @@ impl ChangeTotals {
 /// }, &context)?;
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// The first error of `report`; or if the images are damaged, or of different file systems.
 pub fn diff(
     old: &Namespace,
     new: &Namespace,

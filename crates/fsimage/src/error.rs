@@ -43,9 +43,17 @@ pub enum Error {
     /// No NameNode gave a whole image.
     #[error("cannot fetch an image: {0}")]
     Fetch(String),
+    /// The caller's own error, with which a visitor ends the job.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
+    /// Whether the caller's cancel token ended the job.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Core(cause) if cause.is_cancelled())
+    }
+
     pub(crate) fn unsupported(image: impl Display, reason: impl Display) -> Self {
         Self::Unsupported { image: image.to_string(), reason: reason.to_string() }
     }

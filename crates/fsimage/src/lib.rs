@@ -70,6 +70,10 @@
 //! A [`Context`] sets the threads, hears of progress and can cancel. A [`Locator`] opens `hdfs://`
 //! URIs (feature `hdfs`). Every call blocks, so async code makes it inside `spawn_blocking`.
 
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
+#![warn(clippy::missing_errors_doc, clippy::missing_panics_doc, clippy::return_self_not_must_use)]
+
 mod browse;
 mod checksum;
 mod clock;
@@ -102,16 +106,14 @@ pub use diff::{Change, ChangeKind, ChangeTotals, diff};
 pub use error::{Error, Result};
 #[cfg(feature = "fetch")]
 pub use fetch::{FetchOptions, Fetched, fetch, namenode_urls};
-pub use hadoop_io::Locator;
-pub use hadoop_io::codec::Codec;
+pub use hadoop_io::codec::{Codec, UnsupportedCodec};
 #[cfg(feature = "fetch")]
-pub use hadoop_io::{
-    conf::{Configuration, Directories},
-    http::Trust,
-};
+pub use hadoop_io::http::Trust;
+pub use hadoop_io::{Locator, conf};
 pub use histo::{ExactHistogram, Magnitude, MagnitudeHistogram};
 pub use howdah_core::{
-    CancelToken, Context, Error as CoreError, InputFile, Location, Progress, Unit,
+    CancelToken, Context, Error as CoreError, Existing, InputFile, Location, Progress, Unit,
+    storage,
 };
 pub use image::Image;
 pub use inode::{

@@ -60,6 +60,10 @@ impl AddAssign<&Self> for Summary {
 }
 
 /// Adds up an image, and checks that every inode that its directories list is there.
+///
+/// # Errors
+///
+/// [`Error::Damaged`](crate::Error::Damaged) if the image is cut short or contradicts itself.
 pub fn summarize(image: &Image, context: &Context) -> Result<Summary> {
     let reports = [Report::Summary, Report::FileSizes, Report::Replication, Report::ErasureCoding];
     let found = survey(image, &SurveyOptions::new(reports), context)?;

@@ -118,6 +118,10 @@ impl Packed {
 
 impl<'a> DirectoryTotals<'a> {
     /// Adds them up in one pass.
+    ///
+    /// # Errors
+    ///
+    /// If the inodes cannot be read again.
     pub fn compute(namespace: &'a Namespace, context: &Context) -> Result<Self> {
         let directories = &namespace.directories;
         let below = Mutex::new(vec![Packed::default(); directories.len()]);

@@ -19,7 +19,7 @@ pub struct Verification {
 
 impl Verification {
     /// Whether nothing is wrong with it.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_fine(&self) -> bool {
         self.checksum_matches != Some(false) && self.damage.is_none()
     }
 }
@@ -27,15 +27,17 @@ impl Verification {
 /// Checks an image against its `.md5` file, decodes every section, and checks that the inodes
 /// form one tree with all that the snapshots need.
 ///
-/// Damage is a result. A file that cannot be read, or is no image, is an error.
-///
 /// ```
 /// use fsimage::{Context, Location};
 ///
 /// # let path = "../../fixtures/fsimage/tour/plain.img";
-/// assert!(fsimage::verify(&Location::local(path), &Context::new())?.is_sound());
+/// assert!(fsimage::verify(&Location::local(path), &Context::new())?.is_fine());
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// If the file cannot be read, or is no image. Damage is a result, not an error.
 pub fn verify(location: &Location, context: &Context) -> Result<Verification> {
     let location = newest_image(location)?;
     let checksum_matches = match checksum::read_side_file(&checksum::side_file(&location))? {

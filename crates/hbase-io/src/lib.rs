@@ -13,7 +13,7 @@
 //! ```no_run
 //! use hbase_io::{Context, Error, FileScanner, Location, Root, Row, Scan, Scanner};
 //!
-//! let root = Root::open(Location::local("/backup/hbase"))?;
+//! let root = Root::open(&Location::local("/backup/hbase"))?;
 //! let scanner = FileScanner::table(&root, &"media:photos".parse()?)?;
 //! let (scan, context) = (Scan::new(), Context::new());
 //! let counts = context.map(scanner.plan(&scan, &context)?, |range| {

@@ -45,10 +45,10 @@ impl Area {
 
 impl Root {
     /// Checks that `location` holds tables or snapshots.
-    pub fn open(location: Location) -> Result<Self> {
+    pub fn open(location: &Location) -> Result<Self> {
         let is_telling = |entry: &Entry| entry.name == Area::Data.path() || entry.name == SNAPSHOTS;
         if location.list()?.iter().any(is_telling) {
-            return Ok(Self(location));
+            return Ok(Self(location.clone()));
         }
         let reason = format!("not an HBase root: it has neither data nor {SNAPSHOTS}");
         Err(Error::damaged(location, reason))

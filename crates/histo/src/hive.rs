@@ -33,6 +33,7 @@ pub struct HiveHistogram {
 
 /// A bin of a [`HiveHistogram`]. It has no edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "as in Hive")]
 pub struct Bin {
     /// The mean of its values: SQL's `x`.
     pub centre: f64,
@@ -41,7 +42,11 @@ pub struct Bin {
 }
 
 impl HiveHistogram {
-    /// An empty histogram of at most `most_bins` bins, which must be at least 2.
+    /// An empty histogram of at most `most_bins` bins.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadBins`] for fewer than 2.
     pub fn new(most_bins: usize) -> Result<Self, Error> {
         if most_bins < 2 {
             return Err(Error::BadBins);
@@ -77,6 +82,16 @@ impl HiveHistogram {
     /// The bins, by ascending centre.
     pub fn bins(&self) -> &[Bin] {
         &self.bins
+    }
+
+    /// How many values were counted.
+    pub fn total(&self) -> u64 {
+        self.bins.iter().fold(0, |sum, bin| sum.saturating_add(bin.count))
+    }
+
+    /// Whether nothing was counted.
+    pub fn is_empty(&self) -> bool {
+        self.bins.is_empty()
     }
 
     /// Which of several equal centres is found, and where a NaN goes, depend on exactly this

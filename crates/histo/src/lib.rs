@@ -42,6 +42,10 @@
 //! Without features there are no dependencies. `serde` serialises every histogram, with the
 //! version of its form, and `read` adds `read_numbers` and `read_column` for text and CSV.
 
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
+#![warn(clippy::missing_errors_doc, clippy::missing_panics_doc, clippy::return_self_not_must_use)]
+
 mod bucketed;
 mod error;
 mod exact;

@@ -12,6 +12,7 @@ const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];
 
 /// Which column of a CSV file to read.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Column {
     /// The one with this name in the header, in any letter case if none has it exactly.
     Named(String),
@@ -42,6 +43,10 @@ pub enum ReadError {
 /// assert_eq!(sum, -996.5);
 /// # Ok::<(), histo::ReadError>(())
 /// ```
+///
+/// # Errors
+///
+/// If `input` fails, or a word is no number.
 pub fn read_numbers(mut input: impl Read, mut record: impl FnMut(Number)) -> Result<(), ReadError> {
     let (mut text, mut line, mut is_first) = (Vec::new(), 1, true);
     loop {
@@ -81,6 +86,11 @@ pub fn read_numbers(mut input: impl Read, mut record: impl FnMut(Number)) -> Res
 /// assert_eq!((sum, empty), (7.0, 1));
 /// # Ok::<(), histo::ReadError>(())
 /// ```
+///
+/// # Errors
+///
+/// If `input` fails, the column is not there exactly once, a row has another number of columns than
+/// the first, or a cell is no number.
 pub fn read_column(
     input: impl Read,
     column: &Column,

@@ -52,6 +52,11 @@ impl Error {
         Self::BadInput { location: location.to_string(), reason: reason.to_string() }
     }
 
+    /// Whether the caller's cancel token ended the job.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled)
+    }
+
     /// Whether the storage said that the path is absent, which "could not look" never is.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::NotFound)

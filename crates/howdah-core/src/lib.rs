@@ -23,12 +23,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 mod context;
 mod error;
 mod output;
 mod parallel;
 mod spill;
-mod storage;
+pub mod storage;
 
 pub use context::{CancelToken, Context, Progress, Unit};
 pub use error::{Error, Result};

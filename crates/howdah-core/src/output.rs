@@ -3,6 +3,7 @@
 //! It is written beside its target under a name that starts with a dot, which Hadoop, Spark and
 //! Howdah pass over, and renamed on commit. Dropping it uncommitted removes it.
 
+use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
@@ -17,9 +18,17 @@ pub enum Existing {
     Replace,
 }
 
+impl Existing {
+    /// `Replace` if the user allowed it, and else `Refuse`.
+    pub fn replace_if(is_allowed: bool) -> Self {
+        if is_allowed { Self::Replace } else { Self::Refuse }
+    }
+}
+
 /// A file that takes its name only on [`commit`](Self::commit). Writes are not buffered.
 ///
 /// A pipe or device such as `/dev/null` is written directly.
+#[derive(Debug)]
 pub struct OutputFile {
     file: NewFile,
     staging: Option<Staging>,
@@ -39,6 +48,7 @@ pub struct OutputFile {
 /// assert_eq!(target.list()?.len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Debug)]
 pub struct OutputDir {
     staging: Staging,
 }
@@ -172,6 +182,12 @@ impl NewFile {
     }
 }
 
+impl fmt::Debug for NewFile {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("NewFile").field("target", &self.target).finish_non_exhaustive()
+    }
+}
+
 impl Write for NewFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         Ok(self.writer.write(bytes).map_err(self.target.failed_to("write"))?)
@@ -183,6 +199,7 @@ impl Write for NewFile {
 }
 
 /// A temporary name beside the target. Whatever is left under it is removed on drop.
+#[derive(Debug)]
 struct Staging {
     temporary: Location,
     target: Location,

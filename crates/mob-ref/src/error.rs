@@ -25,16 +25,14 @@ pub enum Error {
 impl Error {
     pub(crate) fn of_tasks(error: impl Into<Self>) -> Self {
         match error.into() {
-            Self::Core(cause) if !matches!(cause, howdah_core::Error::Cancelled) => {
-                Self::Tasks(cause)
-            }
+            Self::Core(cause) if !cause.is_cancelled() => Self::Tasks(cause),
             other => other,
         }
     }
 
     /// Whether the caller's cancel token ended the job.
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Core(howdah_core::Error::Cancelled))
+        matches!(self, Self::Core(cause) if cause.is_cancelled())
     }
 }
 

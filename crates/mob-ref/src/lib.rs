@@ -19,7 +19,7 @@
 //! use mob_ref::{Context, Location, Root, Selection, Verdict, VerifyOptions, verify};
 //!
 //! # let directory = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/hbase/root");
-//! let root = Root::open(Location::local(directory))?;
+//! let root = Root::open(&Location::local(directory))?;
 //! let photos = Selection::Table("photos".parse()?);
 //! let verification = verify(&root, &photos, &VerifyOptions::new(), &Context::new())?;
 //! for finding in verification.problems() {
@@ -35,7 +35,7 @@
 //! use mob_ref::{Context, FileScanner, Location, ReportOptions, Root};
 //!
 //! # let directory = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/hbase/root");
-//! let root = Root::open(Location::local(directory))?;
+//! let root = Root::open(&Location::local(directory))?;
 //! let scanner = FileScanner::table(&root, &"photos".parse()?)?;
 //! let report = mob_ref::report(&root, &scanner, &ReportOptions::new("m"), &Context::new())?;
 //! report.write_lines(std::io::stdout())?;
@@ -48,7 +48,7 @@
 //! ```no_run
 //! use mob_ref::{Context, Locator, OrphanOptions, Root, Selection, orphans};
 //!
-//! let root = Root::open(Locator::new().locate("hdfs://namenode:8020/hbase")?)?;
+//! let root = Root::open(&Locator::new().locate("hdfs://namenode:8020/hbase")?)?;
 //! for orphan in orphans(&root, &Selection::All, &OrphanOptions::new(), &Context::new())? {
 //!     println!("{} holds {} bytes", orphan.location, orphan.size);
 //! }
@@ -59,6 +59,10 @@
 //!
 //! A [`Context`] sets all three. Every call blocks. From async code, make it inside
 //! `spawn_blocking`.
+
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
+#![warn(clippy::missing_errors_doc, clippy::missing_panics_doc, clippy::return_self_not_must_use)]
 
 mod error;
 mod listing;
@@ -71,20 +75,20 @@ mod tally;
 mod verify;
 
 pub use error::{Error, Result};
-pub use hadoop_io::Locator;
+pub use hadoop_io::{Locator, conf};
+pub use hbase_io;
 pub use hbase_io::{
     Cell, CellKind, Error as HBaseError, Escaped, FamilySchema, FileScanner, KeyRange, Origin,
     Root, Row, Rows, Scan, Scanner, TableName, TableSchema,
 };
 #[cfg(feature = "thrift")]
 pub use hbase_io::{
-    Configuration, Principal, Protection, Protocol, ThriftApi, ThriftOptions, ThriftScanner,
-    Transport, Trust,
+    Principal, Protection, Protocol, ThriftApi, ThriftOptions, ThriftScanner, Transport, Trust,
 };
 pub use histo::{Magnitude, MagnitudeHistogram};
 pub use howdah_core::{
-    CancelToken, Context, Error as CoreError, Existing, Location, OutputDir, OutputFile, Progress,
-    Unit,
+    CancelToken, Context, Error as CoreError, Existing, Location, NewFile, OutputDir, OutputFile,
+    Progress, Unit, storage,
 };
 pub use howdah_tasks as tasks;
 pub use orphans::{Orphan, OrphanOptions, orphans};

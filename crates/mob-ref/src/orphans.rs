@@ -52,8 +52,8 @@ impl OrphanOptions {
 
     /// `hbase.snapshot.working.dir`, if unfinished snapshots are not kept under the root.
     #[must_use]
-    pub fn with_snapshot_working_dir(self, directory: Option<Location>) -> Self {
-        Self { snapshot_working_dir: directory, ..self }
+    pub fn with_snapshot_working_dir(self, directory: impl Into<Option<Location>>) -> Self {
+        Self { snapshot_working_dir: directory.into(), ..self }
     }
 }
 
@@ -65,8 +65,12 @@ impl Default for OrphanOptions {
 
 /// Lists the files in the MOB directories of `selection` that nothing needs, sorted by path.
 ///
-/// Whatever is selected, it reads the cells of all tables and snapshots, hidden versions too. It
-/// fails if any of them cannot be read, or if a snapshot or clone is under way.
+/// Whatever is selected, it reads the cells of all tables and snapshots, hidden versions too.
+///
+/// # Errors
+///
+/// If any table or snapshot cannot be read. [`Error::Unsettled`] if a snapshot or clone is under
+/// way.
 pub fn orphans(
     root: &Root,
     selection: &Selection,

@@ -3,7 +3,8 @@ use hbase_io::{Area, Root, TableName};
 use crate::{Error, Result};
 
 /// The tables and families that [`verify`](crate::verify) or [`orphans`](crate::orphans) looks at.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Selection {
     /// Every family of every table.
     #[default]

@@ -15,6 +15,7 @@ use crate::{Result, RowKeys};
 
 /// The sizes of a table's MOB values, by order of magnitude. A negative size counts as 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sizes {
     /// For each row with references, how many it has.
     pub cells_per_row: MagnitudeHistogram,

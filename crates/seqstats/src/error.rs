@@ -41,3 +41,10 @@ pub enum Error {
         file: String,
     },
 }
+
+impl Error {
+    /// Whether the caller's cancel token ended the job.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Core(cause) if cause.is_cancelled())
+    }
+}

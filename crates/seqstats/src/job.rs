@@ -11,12 +11,20 @@ use crate::{ComputeOptions, Report, Result, Split, Tally, memory};
 
 /// Counts the records in `inputs`, which are files or directories, on the context's threads.
 ///
-/// A file that is empty, cut short or foreign is an error, so it is never taken for lost records.
+/// # Errors
+///
+/// If a file is unreadable, empty, cut short or foreign, so that this is never taken for lost
+/// records. [`Error::TooManyCounters`](crate::Error::TooManyCounters) if the fields must be the
+/// wrong ones.
 pub fn compute(inputs: &[Location], options: &ComputeOptions, context: &Context) -> Result<Report> {
     read(inputs, options, context)?.report(context)
 }
 
 /// The first half of [`compute`]: all records of `inputs` in one [`Tally`], for its gaps or to add more.
+///
+/// # Errors
+///
+/// As there.
 pub fn read(inputs: &[Location], options: &ComputeOptions, context: &Context) -> Result<Tally> {
     let splits = plan(inputs, options, context)?;
     let tally = read_splits(&splits, options, context)?;
@@ -52,6 +60,10 @@ pub(crate) fn require_records(has_records: bool, splits: &[Split]) -> Result<()>
 }
 
 /// Lists the files in `inputs` and cuts them into splits. A file that is named twice counts once.
+///
+/// # Errors
+///
+/// If an input is absent or has no data files, or a file is empty or foreign.
 pub fn plan(
     inputs: &[Location],
     options: &ComputeOptions,
@@ -73,6 +85,10 @@ pub fn plan(
 }
 
 /// Counts one split on the calling thread. Join the results with [`Tally::merge`].
+///
+/// # Errors
+///
+/// If the split cannot be read to its end.
 pub fn work(split: &Split, options: &ComputeOptions, context: &Context) -> Result<Tally> {
     let mut tally = Tally::new(options, context);
     SplitReader::new(options).read(split, &mut tally, context)?;

@@ -38,7 +38,11 @@ pub struct Archive {
 }
 
 impl Partition {
-    /// It fails if `source` could not be the name of a directory.
+    /// This hour of this source.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadSource`] if `source` could not be the name of a directory.
     pub fn new(source: impl Into<String>, hour: Hour) -> Result<Self> {
         let source = source.into();
         let is_plain = |letter: char| letter.is_alphanumeric() || "_-.".contains(letter);
@@ -49,6 +53,10 @@ impl Partition {
     }
 
     /// The partition that a directory or file is in, if its path is laid out as in an [`Archive`].
+    ///
+    /// # Errors
+    ///
+    /// If a relative path cannot be resolved.
     pub fn of_location(location: &Location) -> Result<Option<Self>> {
         match Self::of_path(location.path()) {
             None => Ok(Self::of_path(&whole_path(location)?)),
@@ -88,11 +96,15 @@ impl Partition {
 
 impl Archive {
     /// Finds the sources at `root`, in it, or in its `webrequest` and `webrequest_frontend`.
-    pub fn open(root: Location) -> Result<Self> {
+    ///
+    /// # Errors
+    ///
+    /// If `root` is absent, or a directory cannot be listed.
+    pub fn open(root: &Location) -> Result<Self> {
         let mut archive = Self { root: root.clone(), sources: BTreeMap::new() };
-        let path = whole_path(&root)?;
+        let path = whole_path(root)?;
         let own_name = path.iter().rfind(|name| *name != HOURLY).unwrap_or_default();
-        archive.search(&root, &own_name.to_string_lossy(), true)?;
+        archive.search(root, &own_name.to_string_lossy(), true)?;
         Ok(archive)
     }
 
@@ -107,7 +119,8 @@ impl Archive {
     }
 
     /// Fails, naming the sources that there are, unless `source` is one.
-    pub fn require_source(&self, source: &str) -> Result<()> {
+    #[cfg(feature = "parquet")]
+    pub(crate) fn require_source(&self, source: &str) -> Result<()> {
         let known = self.sources().collect::<Vec<_>>().join(", ");
         let reason = match self.sources.len() {
             _ if self.sources.contains_key(source) => return Ok(()),
@@ -117,7 +130,11 @@ impl Archive {
         Err(CoreError::bad_input(&self.root, reason).into())
     }
 
-    /// The directory of a partition, if there is one. Two are an error.
+    /// The directory of a partition, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If it has two, or the storage fails.
     pub fn find(&self, partition: &Partition) -> Result<Option<Location>> {
         let [year, month, day, hour] = partition.hour.fields();
         let paths = BTreeSet::from([
@@ -141,6 +158,10 @@ impl Archive {
     }
 
     /// The earliest and the latest hour that have a directory.
+    ///
+    /// # Errors
+    ///
+    /// If a directory cannot be listed.
     pub fn extent(&self) -> Result<Option<(Hour, Hour)>> {
         let mut ends = BTreeSet::new();
         for years in self.sources.values().flatten() {

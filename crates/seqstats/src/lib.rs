@@ -52,8 +52,8 @@
 //! # #[cfg(feature = "parquet")] {
 //! use seqstats::{Archive, CheckOptions, Context, Location, Partition, check};
 //!
-//! let raw = Archive::open(Location::local("raw/webrequest"))?;
-//! let stats = Archive::open(Location::local("webrequest_sequence_stats"))?;
+//! let raw = Archive::open(&Location::local("raw/webrequest"))?;
+//! let stats = Archive::open(&Location::local("webrequest_sequence_stats"))?;
 //! let partition = Partition::new("text", "2026-03-01T10".parse()?)?;
 //! let hour = check(&raw, Some(&stats), &partition, &CheckOptions::new(), &Context::new())?;
 //! println!("{}: {}", hour.diagnosis(), hour.diagnosis().next_step());
@@ -80,6 +80,10 @@
 //! println!("{} missing", total.report(&context)?.missing());
 //! # Ok::<(), seqstats::Error>(())
 //! ```
+
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
+#![warn(clippy::missing_errors_doc, clippy::missing_panics_doc, clippy::return_self_not_must_use)]
 
 #[cfg(feature = "parquet")]
 mod check;
@@ -109,11 +113,11 @@ pub use check::{
     CheckOptions, Diagnosis, Figures, Finding, HostCheck, HourCheck, check, read_hosts,
 };
 pub use error::{Error, Result};
-pub use hadoop_io::Locator;
+pub use hadoop_io::{Locator, conf};
 pub use histo::{Magnitude, MagnitudeHistogram};
 pub use hour::Hour;
 pub use howdah_core::{
-    CancelToken, Context, Error as CoreError, Existing, Location, Progress, Unit,
+    CancelToken, Context, Error as CoreError, Existing, Location, Progress, Unit, storage,
 };
 pub use howdah_tasks as tasks;
 pub use job::{compute, plan, read, work};

@@ -63,15 +63,11 @@ impl ComputeOptions {
     }
 
     /// Names the field that tells the counters of one host apart. Every file must then have it.
+    /// `None` takes each host for one counter, whatever process its records name.
     #[must_use]
-    pub fn with_process_field(self, name: impl Into<String>) -> Self {
-        Self { process: Some(OptionalField { name: name.into(), is_required: true }), ..self }
-    }
-
-    /// Takes each host for one counter, whatever process its records name.
-    #[must_use]
-    pub fn without_process_field(self) -> Self {
-        Self { process: None, ..self }
+    pub fn with_process_field<'a>(self, name: impl Into<Option<&'a str>>) -> Self {
+        let field = |name: &str| OptionalField { name: name.into(), is_required: true };
+        Self { process: name.into().map(field), ..self }
     }
 
     /// Says by how many seconds the order of the times ordinarily differs from that of the numbers.

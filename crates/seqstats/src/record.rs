@@ -23,6 +23,7 @@ pub struct Record<'a> {
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
+#[expect(clippy::exhaustive_structs, reason = "callers make one to look it up")]
 pub struct Counter {
     /// The host, unless the records name none.
     pub host: Option<String>,

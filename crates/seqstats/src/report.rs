@@ -79,7 +79,7 @@ pub struct Gap {
 }
 
 /// Why the records of a counter fit more than one story.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Doubt {
     /// The records name no host, so they may come from several.
@@ -101,7 +101,7 @@ pub enum Doubt {
 }
 
 /// One word for the state of a counter: the first of these that applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
     /// There is a [`Doubt`].
@@ -129,7 +129,7 @@ pub struct UnreadableLine {
 }
 
 /// What makes a line unreadable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Flaw {

@@ -33,8 +33,12 @@ impl Split {
 
     /// Says where the file is, for storage that a [`Locator`] does not reach or to share a
     /// connection. This reads the start of the file.
-    pub fn open_at(self, location: Location) -> Result<Self> {
-        Ok(Self { found: Some(DataFile::inspect(location)?), ..self })
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or is of no known format.
+    pub fn open_at(self, location: &Location) -> Result<Self> {
+        Ok(Self { found: Some(DataFile::inspect(location.clone())?), ..self })
     }
 
     pub(crate) fn of_file(file: DataFile, options: &ComputeOptions) -> Result<Vec<Self>> {

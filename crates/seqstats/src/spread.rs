@@ -54,6 +54,10 @@ struct Counted {
 /// }
 /// # Ok::<(), seqstats::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As there, or if a task fails for good.
 pub fn compute_on(
     dispatcher: &Dispatcher<'_>,
     inputs: &[Location],
@@ -64,6 +68,10 @@ pub fn compute_on(
 }
 
 /// Does one task of [`compute_on`], and gives its receipt.
+///
+/// # Errors
+///
+/// If the work fails, or the files of the task cannot be read or written.
 pub fn compute_task(task: Task<'_>, context: &Context) -> Result<String> {
     match task.plan()? {
         (options, Step::Read { shards }) => read_and_deal(task, shards, &options, context),

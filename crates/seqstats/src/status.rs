@@ -36,7 +36,7 @@ pub struct HourStatus {
 }
 
 /// How far the raw data of an hour has come: the first of these that applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RawState {
     /// There is no directory, or a flagged one without data.
@@ -72,14 +72,19 @@ impl StatusOptions {
         Self { threshold: percent, ..self }
     }
 
-    /// Takes every hour for fully imported, for an importer that writes no flag file.
+    /// Says whether the importer flags each hour that it has finished, as is taken by default.
+    /// If not, every hour counts as fully imported.
     #[must_use]
-    pub fn without_import_flag(self) -> Self {
-        Self { needs_flag: false, ..self }
+    pub fn with_import_flag(self, needs_flag: bool) -> Self {
+        Self { needs_flag, ..self }
     }
 }
 
 /// Gives the state of each hour and source, in that order. No log is read.
+///
+/// # Errors
+///
+/// If `raw` lacks a source, or a directory or the statistics cannot be read.
 pub fn status(
     raw: &Archive,
     stats: &Archive,

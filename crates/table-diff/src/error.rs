@@ -10,7 +10,7 @@ pub enum Error {
     Core(#[from] howdah_core::Error),
     /// HBase's files or gateway cannot be read.
     #[error(transparent)]
-    HBase(#[from] hbase_io::Error),
+    HBase(hbase_io::Error),
     /// A row cannot be parsed or built, or has no key. The reason is a clause about it.
     #[error("{0}")]
     BadRow(String),
@@ -62,7 +62,7 @@ pub enum Error {
         /// What stands in the way.
         reason: String,
     },
-    /// A table's own error, for implementations of [`Table`](crate::Table).
+    /// The caller's own error, with which a visitor or a [`Table`](crate::Table) ends the job.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),
 }
@@ -88,6 +88,11 @@ pub enum Doubt {
 }
 
 impl Error {
+    /// Whether the caller's cancel token ended the job.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Core(cause) if cause.is_cancelled())
+    }
+
     pub(crate) fn bad_input(
         location: impl std::fmt::Display,
         reason: impl std::fmt::Display,
@@ -97,5 +102,21 @@ impl Error {
 
     pub(crate) fn writing(location: impl std::fmt::Display) -> impl Fn(std::io::Error) -> Self {
         move |cause| howdah_core::Error::io("write", &location, cause).into()
+    }
+}
+
+impl From<hbase_io::Error> for Error {
+    fn from(error: hbase_io::Error) -> Self {
+        match error {
+            hbase_io::Error::Core(error) => Self::Core(error),
+            other => Self::HBase(other),
+        }
+    }
+}
+
+/// A failed write, so that a visitor can use `?` on its own output.
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        Self::writing("the output")(cause)
     }
 }

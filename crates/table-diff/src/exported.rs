@@ -39,6 +39,10 @@ struct Records<'a> {
 
 /// Opens the files at `location`, be they a [`FileTable`] or an [`ExportedTable`]. The `view` is
 /// for an export of HBase, and with any other table must be the default.
+///
+/// # Errors
+///
+/// As they give, or [`Error::Unsupported`] if the table cannot have that view.
 pub fn open_table(
     location: &Location,
     view: &CellView,
@@ -59,6 +63,11 @@ pub fn open_table(
 
 impl ExportedTable {
     /// Opens a file, or all files below a directory.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, or is neither from [`export_table`](crate::export_table) nor from
+    /// HBase's `Export`.
     pub fn open(location: &Location, context: &Context) -> Result<Self> {
         let files = list_files(location, context)?;
         let headers = context.map(&files, |file| {

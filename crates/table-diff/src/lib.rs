@@ -75,6 +75,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
+#![warn(clippy::missing_errors_doc, clippy::missing_panics_doc, clippy::return_self_not_must_use)]
+
 mod compare;
 mod digest;
 mod error;
@@ -98,17 +102,18 @@ pub use error::{Doubt, Error, Result};
 pub use exported::{ExportedTable, open_table};
 pub use fields::{FieldPath, Key};
 pub use files::FileTable;
-pub use hadoop_io::Locator;
+pub use hadoop_io::{Locator, conf};
 #[cfg(feature = "thrift")]
 pub use hbase::import_cells;
 pub use hbase::{CellView, HBaseTable};
-#[cfg(feature = "thrift")]
-pub use hbase_io::{
-    Configuration, Principal, Protection, Protocol, ThriftApi, ThriftOptions, Transport, Trust,
-};
+pub use hbase_io;
 pub use hbase_io::{Error as HBaseError, KeyRange, Root, TableName};
+#[cfg(feature = "thrift")]
+pub use hbase_io::{Principal, Protection, Protocol, ThriftApi, ThriftOptions, Transport, Trust};
 pub use histo::ExactHistogram;
-pub use howdah_core::{CancelToken, Context, Error as CoreError, Location, Progress, Unit};
+pub use howdah_core::{
+    CancelToken, Context, Error as CoreError, Location, Progress, Unit, storage,
+};
 pub use howdah_tasks as tasks;
 pub use import::{ImportOptions, ImportSummary, import_table};
 pub use link::{Link, SshAddress, Traffic, serve};

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::{Digest, Link, Side, Table};
 
 /// One side of [`write_repair`](crate::write_repair). It converts from a reference to each kind.
@@ -39,5 +41,15 @@ impl Side {
     /// Swaps between a pair that starts with this side and one that starts with the source.
     pub(crate) fn first_of<T>(self, [first, second]: [T; 2]) -> [T; 2] {
         if self == Self::Src { [first, second] } else { [second, first] }
+    }
+}
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Table(table) => formatter.debug_tuple("Table").field(&table.name()).finish(),
+            Self::Link(link) => link.fmt(formatter),
+            Self::Digest(digest) => digest.fmt(formatter),
+        }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) fn run(
             Ok(format!("{} files hold {} bytes", live.files, live.bytes))
         }
         ["mob-ref", root] => {
-            let root = Root::open(locator.locate(root)?)?;
+            let root = Root::open(&locator.locate(root)?)?;
             let found = mob_ref::verify(&root, &Selection::All, &VerifyOptions::new(), context)?;
             match found.problems().find(|problem| problem.verdict == Verdict::CouldNotCheck) {
                 Some(unchecked) => Err(unchecked.reason.clone().into()),

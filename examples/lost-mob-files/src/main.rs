@@ -8,7 +8,7 @@ use mob_ref::{Context, Escaped, Locator, Root, Selection, Verdict, VerifyOptions
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = std::env::args_os().nth(1).ok_or("usage: lost-mob-files HBASE_ROOT")?;
-    let root = Root::open(Locator::new().locate(root)?)?;
+    let root = Root::open(&Locator::new().locate(root)?)?;
     let verification = verify(&root, &Selection::All, &VerifyOptions::new(), &Context::new())?;
 
     let mut output = std::io::stdout().lock();

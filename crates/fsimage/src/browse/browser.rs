@@ -82,6 +82,10 @@ impl Node<'_> {
 
 impl Browser {
     /// Notes where each inode is, and checks that every one that a directory lists is there.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Damaged`] if the image is cut short or contradicts itself.
     pub fn load(image: &Image, context: &Context) -> Result<Self> {
         Ok(Self {
             image: image.clone(),
@@ -95,7 +99,11 @@ impl Browser {
         self.index.unreachable
     }
 
-    /// What is at `path`, or [`Error::NoSuchPath`]. Symlinks are not followed.
+    /// What is at `path`. Symlinks are not followed.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchPath`] if nothing is there, or [`Error::Damaged`].
     pub fn look_up(&self, path: impl AsRef<[u8]>) -> Result<Node<'_>> {
         let root = self.index.inode(ROOT_ID).and_then(|record| self.node(None, record, View::Live));
         let mut node = root.map_err(|fault| self.locate(fault, b"/"))?;
@@ -107,6 +115,10 @@ impl Browser {
     }
 
     /// The children of a directory, or the snapshots in a `.snapshot`, sorted by name.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Damaged`] if a child or a snapshot cannot be decoded.
     pub fn children(&self, parent: &Node<'_>) -> Result<Vec<Node<'_>>> {
         let mut children = self.list(parent).map_err(|fault| self.locate(fault, &parent.path))?;
         children.sort_by(|left, right| left.path.cmp(&right.path));
@@ -114,6 +126,10 @@ impl Browser {
     }
 
     /// Visits `top` and all below it, each directory before its children and those by name.
+    ///
+    /// # Errors
+    ///
+    /// The first error of `visit`, or [`Error::Damaged`].
     pub fn walk(
         &self,
         top: &Node<'_>,

@@ -147,11 +147,19 @@ pub struct NamePattern(Regex);
 
 impl NamePattern {
     /// Compiles a glob.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadOption`] if it is malformed.
     pub fn new(glob: &str) -> Result<Self> {
         Self::compile(glob, false)
     }
 
     /// Compiles a glob that matches in any letter case.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadOption`] if it is malformed.
     pub fn ignoring_case(glob: &str) -> Result<Self> {
         Self::compile(glob, true)
     }

@@ -53,8 +53,12 @@ struct Selection {
 }
 
 impl Subtree {
-    /// Loads what it takes to visit `path`. That it does not exist is an error, here or at the
-    /// end of a visit.
+    /// Loads what it takes to visit `path`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchPath`](crate::Error::NoSuchPath), here or at the end of a visit; or
+    /// [`Error::Damaged`](crate::Error::Damaged).
     pub fn load(image: &Image, path: impl AsRef<[u8]>, context: &Context) -> Result<Self> {
         let names = components(path.as_ref());
         let source = if names.contains(&SNAPSHOTS) {
@@ -80,6 +84,10 @@ impl Subtree {
     }
 
     /// As [`Namespace::fold`].
+    ///
+    /// # Errors
+    ///
+    /// As there, and [`Error::NoSuchPath`](crate::Error::NoSuchPath) if nothing is at the path.
     pub fn fold<S: Send>(
         &self,
         new_state: impl Fn() -> S + Sync,
@@ -105,6 +113,10 @@ impl Subtree {
     }
 
     /// As [`Namespace::fold_in_order`].
+    ///
+    /// # Errors
+    ///
+    /// As there, and [`Error::NoSuchPath`](crate::Error::NoSuchPath) if nothing is at the path.
     pub fn fold_in_order<S: Send>(
         &self,
         new_state: impl Fn() -> S + Sync,
@@ -207,6 +219,11 @@ pub struct DiskUsage {
 /// assert!(usage.children[&b"/warehouse"[..]].bytes < usage.total.bytes);
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Error::NoSuchPath`](crate::Error::NoSuchPath) if nothing is at its path, or
+/// [`Error::Damaged`](crate::Error::Damaged).
 pub fn disk_usage(subtree: &Subtree, context: &Context) -> Result<DiskUsage> {
     let top = subtree.path().len();
     let visit = |(usage, path): &mut (DiskUsage, Vec<u8>), entry: &Entry<'_>| {

@@ -79,6 +79,11 @@ pub struct Fetched {
 /// println!("saved {}", fetched.location);
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Error::Fetch`], with what each NameNode did, if none gave a whole image; or if an address is
+/// malformed or `directory` cannot be written.
 pub fn fetch(
     namenodes: &[impl AsRef<str>],
     directory: &Location,

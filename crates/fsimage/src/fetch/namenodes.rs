@@ -12,11 +12,15 @@ use crate::{Error, Result};
 /// `dfs.http.policy` offers HTTPS, that is used unless `name` says `http://`.
 ///
 /// ```
-/// use fsimage::{Configuration, namenode_urls};
+/// use fsimage::{conf::Configuration, namenode_urls};
 ///
 /// assert_eq!(namenode_urls(Some("hdfs://nn:8020"), &Configuration::default())?, ["http://nn:9870"]);
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// If `name` is malformed, or the site files do not say where it is.
 pub fn namenode_urls(name: Option<&str>, site: &Configuration) -> Result<Vec<String>> {
     let default = site.get("fs.defaultFS").filter(|uri| uri.starts_with("hdfs://"));
     let name = name.filter(|name| !matches!(*name, "hdfs://" | "hdfs:///")).or(default.as_deref());

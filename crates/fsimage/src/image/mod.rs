@@ -54,12 +54,21 @@ impl Image {
     /// Opens a binary image, an `oiv` XML dump, or the newest image in a name directory.
     ///
     /// A dump may be compressed with gzip. It is converted at once, into a spill file.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read. [`Error::Unsupported`] if it is no image or too old, and
+    /// [`Error::Damaged`] if it is cut short.
     pub fn open(location: &Location, context: &Context) -> Result<Self> {
         let is_remote = !location.storage().uri_prefix().is_empty();
         Ok(Self { is_remote, ..Self::from_file(newest_image(location)?.open()?, context)? })
     }
 
     /// As [`open`](Self::open), for a file that is already open or is held in memory.
+    ///
+    /// # Errors
+    ///
+    /// As there.
     pub fn from_file(file: InputFile, context: &Context) -> Result<Self> {
         let head = file.read_range(0..file.size().min(MAGIC.len() as u64))?;
         let file = match head[..] {

@@ -30,6 +30,10 @@ impl Image {
     /// assert!(with_acls.iter().sum::<u64>() > 0);
     /// # Ok::<(), fsimage::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// The first error of `visit`, or [`Error::Damaged`](crate::Error::Damaged).
     pub fn fold_inodes<S: Send>(
         &self,
         new_state: impl Fn() -> S + Sync,

@@ -23,6 +23,7 @@ pub(crate) const POLICY_XATTR: &str = "hsm.block.storage.policy.id";
 
 /// What an inode is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "HDFS has no others")]
 pub enum InodeType {
     /// A file.
     File = 1,
@@ -41,6 +42,12 @@ impl InodeType {
     /// As `oiv -p XML` spells it.
     pub(crate) fn upper_case_name(self) -> &'static str {
         ["FILE", "DIRECTORY", "SYMLINK"][self as usize - 1]
+    }
+}
+
+impl fmt::Display for InodeType {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
     }
 }
 

@@ -8,7 +8,8 @@ use crate::image::{NUMBER_MASK, Tables};
 use crate::message::{Encode, Message, for_each_field};
 
 /// A block of a file, or a block group of a striped one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Block {
     /// The number in `blk_NUMBER`; negative for a block group.
     pub id: i64,
@@ -50,7 +51,8 @@ impl Block {
 }
 
 /// An entry of an ACL. It displays as in `getfacl`: `default:user:etl:rw-`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct AclEntry<'a> {
     /// Whether a directory hands it to new children, and does not check it itself.
     pub is_default: bool,
@@ -63,7 +65,8 @@ pub struct AclEntry<'a> {
 }
 
 /// Whom an [`AclEntry`] is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "POSIX has no others")]
 pub enum AclKind {
     /// A user.
     User,
@@ -82,6 +85,12 @@ impl AclKind {
     /// `user`, `group`, `mask` or `other`.
     pub fn name(self) -> &'static str {
         ["user", "group", "mask", "other"][self as usize]
+    }
+}
+
+impl fmt::Display for AclKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
     }
 }
 
@@ -116,6 +125,7 @@ impl fmt::Display for AclEntry<'_> {
 
 /// An extended attribute.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct XAttr<'a> {
     /// `USER`, `TRUSTED`, `SECURITY`, `SYSTEM` or `RAW`.
     pub namespace: &'static str,
@@ -152,6 +162,7 @@ impl fmt::Debug for XAttr<'_> {
 
 /// A directory's limit on raw bytes in one type of storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TypeQuota {
     /// `DISK`, `SSD`, `ARCHIVE`, `RAM_DISK`, `PROVIDED`, `NVDIMM`, or else `UNKNOWN`.
     pub storage_type: &'static str,

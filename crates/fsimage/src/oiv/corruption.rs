@@ -53,7 +53,10 @@ struct Stored {
 
 /// Writes what `hdfs oiv -p DetectCorruption` does. Of the options only the delimiter matters.
 ///
-/// Damage for which oiv has no line, such as a cycle or an inode with two parents, is an error.
+/// # Errors
+///
+/// [`Error::Damaged`](crate::Error::Damaged) for damage that oiv has no line for, such as a cycle
+/// or an inode with two parents; or if the delimiter cannot be used or `output` fails.
 pub fn write_corruption(
     image: &Image,
     output: impl Write,

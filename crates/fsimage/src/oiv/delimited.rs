@@ -83,6 +83,11 @@ impl Default for DelimitedOptions {
 /// assert!(text.starts_with(b"Path,Replication,"));
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Error::BadOption`](crate::Error::BadOption) if the delimiter cannot be used; or if `output`
+/// fails or the image is damaged.
 pub fn write_delimited(
     namespace: &Namespace,
     mut output: impl Write + Send,

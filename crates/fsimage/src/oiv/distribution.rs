@@ -82,6 +82,10 @@ impl Counts {
 ///
 /// As there, files that only snapshots keep are counted, and striped files add nothing to
 /// `totalSpace`. [`summarize`](crate::summarize) has the figures of the live tree.
+///
+/// # Errors
+///
+/// [`Error::BadOption`] for too many buckets; or if `output` fails or the image is damaged.
 pub fn write_file_distribution(
     image: &Image,
     output: impl Write,

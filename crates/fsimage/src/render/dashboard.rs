@@ -37,13 +37,17 @@ pub struct Dashboard {
 impl Dashboard {
     /// Makes every report, whichever `options` names, with one pass over each image. A depth in
     /// `options` is also the one at which growth tells directories apart; by default that is 2.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`survey`], or if `older` is not an earlier image of the same file system.
     pub fn read(
         image: &Image,
         older: Option<&Image>,
         options: &SurveyOptions,
         context: &Context,
     ) -> Result<Self> {
-        let mut options = options.clone().with_top(Some(options.top.unwrap_or(ROWS)));
+        let mut options = options.clone().with_top(options.top.unwrap_or(ROWS));
         options.cut = older.map(|_| options.depth.unwrap_or(GROWTH_DEPTH).min(u32::MAX - 1));
         options.days = DAYS;
         older.map(|older| check_order(older, image)).transpose()?;

@@ -52,8 +52,7 @@ enum Level {
 }
 
 impl Survey {
-    /// The metrics of every report that was asked for. It fails unless the survey was made
-    /// [`with_metrics`](crate::SurveyOptions::with_metrics).
+    /// The metrics of every report that was asked for.
     ///
     /// ```
     /// use fsimage::{Report, SurveyOptions};
@@ -66,6 +65,11 @@ impl Survey {
     /// assert!(text.contains("\nfsimage_fsize_count 26\n"));
     /// # Ok::<(), fsimage::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadOption`] unless the survey was made
+    /// [`with_metrics`](crate::SurveyOptions::with_metrics).
     pub fn metrics(&self) -> Result<Metrics> {
         if !self.options.has_metrics {
             return Err(Error::BadOption("the survey was made without metrics".into()));

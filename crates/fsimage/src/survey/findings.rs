@@ -1,6 +1,7 @@
 //! What a survey found.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use histo::Magnitude;
 use jiff::civil::Date;
@@ -141,6 +142,12 @@ impl QuotaKind {
             Self::Space => "space",
             Self::StorageType(name) => name,
         }
+    }
+}
+
+impl fmt::Display for QuotaKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
     }
 }
 

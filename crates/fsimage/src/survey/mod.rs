@@ -51,6 +51,11 @@ use crate::{Clock, Image, Result, StoragePolicy, Totals};
 /// assert!(survey.quotas.iter().all(|quota| quota.used < quota.limit));
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// If the image is damaged or lacks the path, user or group of the options, the dates are out of
+/// order, or a report would have too many rows.
 pub fn survey(image: &Image, options: &SurveyOptions, context: &Context) -> Result<Survey> {
     scope::check_filters(image, options)?;
     if let Some(last) = options.dates.1.or(options.as_of) {

@@ -1,5 +1,7 @@
 //! Which reports a survey makes, and of what.
 
+use std::fmt;
+
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
@@ -100,8 +102,14 @@ impl Report {
     }
 }
 
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
 /// What "largest" goes by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Measure {
     /// The lengths of the files.
@@ -192,28 +200,28 @@ impl SurveyOptions {
 
     /// Keeps to what this user owns.
     #[must_use]
-    pub fn with_user(self, user: Option<String>) -> Self {
-        Self { user, ..self }
+    pub fn with_user<'a>(self, user: impl Into<Option<&'a str>>) -> Self {
+        Self { user: user.into().map(str::to_owned), ..self }
     }
 
     /// Keeps to what belongs to this group.
     #[must_use]
-    pub fn with_group(self, group: Option<String>) -> Self {
-        Self { group, ..self }
+    pub fn with_group<'a>(self, group: impl Into<Option<&'a str>>) -> Self {
+        Self { group: group.into().map(str::to_owned), ..self }
     }
 
     /// Gives at most so many rows of owners or paths. By default that is 20 for the two rankings
     /// of directories, and all for the other reports.
     #[must_use]
-    pub fn with_top(self, rows: Option<usize>) -> Self {
-        Self { top: rows, ..self }
+    pub fn with_top(self, rows: impl Into<Option<usize>>) -> Self {
+        Self { top: rows.into(), ..self }
     }
 
     /// Ranks only directories up to so many levels below the path. Small files that lie deeper
     /// count for the directory at that level.
     #[must_use]
-    pub fn with_depth(self, depth: Option<u32>) -> Self {
-        Self { depth, ..self }
+    pub fn with_depth(self, depth: impl Into<Option<u32>>) -> Self {
+        Self { depth: depth.into(), ..self }
     }
 
     /// Ranks directories, users, groups and permissions by this.
@@ -236,15 +244,15 @@ impl SurveyOptions {
 
     /// Counts ages from this day, and not from that of the newest time in the image.
     #[must_use]
-    pub fn with_as_of(self, date: Option<Date>) -> Self {
-        Self { as_of: date, ..self }
+    pub fn with_as_of(self, date: impl Into<Option<Date>>) -> Self {
+        Self { as_of: date.into(), ..self }
     }
 
     /// Gives the changes from the first of these days to the last. By default the last is the day
     /// that ages count from, and the first makes it 30 days.
     #[must_use]
-    pub fn with_dates(self, first: Option<Date>, last: Option<Date>) -> Self {
-        Self { dates: (first, last), ..self }
+    pub fn with_dates(self, first: impl Into<Option<Date>>, last: impl Into<Option<Date>>) -> Self {
+        Self { dates: (first.into(), last.into()), ..self }
     }
 
     /// Also counts the buckets of sizes that `Survey::metrics` needs.

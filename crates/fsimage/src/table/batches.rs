@@ -74,6 +74,10 @@ pub struct Batches<'a> {
 
 impl<'a> Batches<'a> {
     /// Prepares the columns. Those with the totals of directories need a pass over the inodes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadOption`] if the schema lacks a column that was asked for, or [`Error::Damaged`].
     pub fn new(
         namespace: &'a Namespace,
         options: &BatchOptions,
@@ -107,6 +111,10 @@ impl<'a> Batches<'a> {
     }
 
     /// The batch of one split of [`Namespace::plan`]. Threads can call this at once.
+    ///
+    /// # Errors
+    ///
+    /// If the split cannot be read, or its names are too long for one batch.
     pub fn work(&self, split: &Split) -> Result<RecordBatch> {
         let refusal =
             |reason: &dyn fmt::Display| Error::unsupported(self.namespace.image().name(), reason);

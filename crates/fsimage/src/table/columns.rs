@@ -4,7 +4,7 @@ use crate::text::{Text, put_permission};
 use crate::{Entry, InodeType, Totals};
 
 /// Which columns a table of inodes has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TableSchema {
     /// Numbers and times as such, blocks and ACLs as lists, and each directory's totals.

@@ -49,10 +49,10 @@ impl ExportOptions {
         Self { schema, ..self }
     }
 
-    /// Replaces the partition if it exists, which is otherwise an error.
+    /// Says what becomes of the partition if it exists. By default it is refused.
     #[must_use]
-    pub fn with_overwrite(self, overwrite: bool) -> Self {
-        Self { existing: if overwrite { Existing::Replace } else { Existing::Refuse }, ..self }
+    pub fn with_existing(self, existing: Existing) -> Self {
+        Self { existing, ..self }
     }
 
     /// Ends a file once it has reached this many bytes; 256 MiB unless told.
@@ -93,6 +93,11 @@ pub struct Exported {
 /// assert!(exported.partition.path().ends_with("odate=2026-03-01/cluster=north"));
 /// # Ok::<(), fsimage::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// If the partition exists and may not be replaced, the cluster has no name, the image is damaged,
+/// or a file cannot be written.
 pub fn export(
     image: &Image,
     table: &Location,

@@ -50,6 +50,10 @@ pub struct Split {
 
 impl Namespace {
     /// Reads the directories, and checks that every inode that they list is there.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Damaged`](crate::Error::Damaged) if the image is cut short or contradicts itself.
     pub fn load(image: &Image, context: &Context) -> Result<Self> {
         let (links, hierarchy) = Links::read(image, context)?;
         let directories = Mutex::new(Directories::unnamed(hierarchy));
@@ -93,6 +97,10 @@ impl Namespace {
     }
 
     /// Visits the live inodes of one split of its [`plan`](Self::plan).
+    ///
+    /// # Errors
+    ///
+    /// The first error of `visit`, or [`Error::Damaged`](crate::Error::Damaged).
     #[inline]
     pub fn work(
         &self,
@@ -110,6 +118,10 @@ impl Namespace {
     }
 
     /// Visits every live inode with one state a thread, and returns the states to be merged.
+    ///
+    /// # Errors
+    ///
+    /// The first error of `visit`, or [`Error::Damaged`](crate::Error::Damaged).
     pub fn fold<S: Send>(
         &self,
         new_state: impl Fn() -> S + Sync,
@@ -125,6 +137,10 @@ impl Namespace {
 
     /// As [`fold`](Self::fold), but after each split hands the thread's state to `deliver`, in the
     /// order of the image. This writes one stream from many threads.
+    ///
+    /// # Errors
+    ///
+    /// The first error of `visit` or `deliver`, or [`Error::Damaged`](crate::Error::Damaged).
     pub fn fold_in_order<S: Send>(
         &self,
         new_state: impl Fn() -> S + Sync,

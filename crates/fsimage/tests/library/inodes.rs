@@ -1,4 +1,4 @@
-use fsimage::{Browser, Context, StoragePolicy, TypeQuota, summarize};
+use fsimage::{Browser, Context, StoragePolicy, summarize};
 
 use crate::{fixture, listing, open};
 
@@ -12,8 +12,8 @@ fn an_inode_has_what_the_namenode_was_given() {
 
     assert_eq!((warehouse.name_quota(), warehouse.space_quota()), (Some(1000), Some(1 << 40)));
     assert_eq!(
-        warehouse.type_quotas().collect::<Vec<_>>(),
-        [TypeQuota { storage_type: "SSD", bytes: 1 << 30 }]
+        warehouse.type_quotas().map(|quota| (quota.storage_type, quota.bytes)).collect::<Vec<_>>(),
+        [("SSD", 1 << 30)]
     );
     assert_eq!(report.blocks().map(|block| block.size).collect::<Vec<_>>(), [4242]);
     assert_eq!(

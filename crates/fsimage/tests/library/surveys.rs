@@ -78,11 +78,11 @@ proptest! {
             above.last().filter(|_| *size < 20).inspect(|path| add(&mut small, path));
         }
         let options = SurveyOptions::new([Report::Directories, Report::SmallFiles]).with_small_size(20);
-        let options = options.with_path(top).with_depth(Some(depth as u32));
-        let found = survey(&image, &options.clone().with_top(Some(usize::MAX)), 2);
+        let options = options.with_path(top).with_depth(depth as u32);
+        let found = survey(&image, &options.clone().with_top(usize::MAX), 2);
         prop_assert_eq!(by_path(&found.directories), trees);
         prop_assert_eq!(by_path(&found.small_file_directories), small);
         let sizes = |survey: &Survey| survey.directories.iter().take(3).map(|row| row.1.bytes).collect::<Vec<_>>();
-        prop_assert_eq!(sizes(&survey(&image, &options.with_top(Some(3)), 1)), sizes(&found));
+        prop_assert_eq!(sizes(&survey(&image, &options.with_top(3), 1)), sizes(&found));
     }
 }

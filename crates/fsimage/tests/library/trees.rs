@@ -91,5 +91,5 @@ fn a_cancelled_job_is_an_error() {
     let token = CancelToken::new();
     token.cancel();
     let error = summarize(&wide_image(3), &Context::new().with_cancel_token(token)).unwrap_err();
-    assert!(matches!(error, fsimage::Error::Core(fsimage::CoreError::Cancelled)), "{error}");
+    assert!(error.is_cancelled(), "{error}");
 }

@@ -21,7 +21,7 @@ fn live_scan(table: &str) -> String {
 }
 
 fn open_table(root: &Path, table: &str) -> Result<FileScanner> {
-    FileScanner::table(&Root::open(Location::local(root))?, &table.parse()?)
+    FileScanner::table(&Root::open(&Location::local(root))?, &table.parse()?)
 }
 
 /// The cells of `ranges` in the form of `cells.tsv`.

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use crate::{fixture, list, live_scan, open_table, scan_all, scan_ranges};
 
 fn root() -> Root {
-    Root::open(Location::local(fixture("root"))).unwrap()
+    Root::open(&Location::local(fixture("root"))).unwrap()
 }
 
 #[test]

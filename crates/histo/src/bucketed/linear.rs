@@ -18,7 +18,11 @@ pub struct Linear {
 }
 
 impl Linear {
-    /// Buckets of `width`, which must be from 1e-100 to 1e100.
+    /// Buckets of `width`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadWidth`] unless it is from 1e-100 to 1e100.
     pub fn new(width: f64) -> Result<Self, Error> {
         if !(1e-100..=1e100).contains(&width) {
             return Err(Error::BadWidth);

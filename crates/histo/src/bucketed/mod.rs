@@ -43,6 +43,7 @@ pub trait Scale: PartialEq {
 
 /// A bucket of a [`Histogram`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a range and its count")]
 pub struct Bucket {
     /// The edge that belongs to it.
     pub from: f64,
@@ -55,6 +56,7 @@ pub struct Bucket {
 /// How many values of a [`Histogram`] have no bucket.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[expect(clippy::exhaustive_structs, reason = "a float has no others")]
 pub struct NonFinite {
     /// Values of negative infinity.
     pub negative_infinity: u64,
@@ -86,7 +88,11 @@ impl<S: Scale> Histogram<S> {
         }
     }
 
-    /// Adds the counts of `other`, which must be on an equal scale.
+    /// Adds the counts of `other`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DifferentScales`] unless the scales are equal.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
         if self.scale != other.scale {
             return Err(Error::DifferentScales);
@@ -119,6 +125,11 @@ impl<S: Scale> Histogram<S> {
     pub fn total(&self) -> u64 {
         let finite = self.counts.unordered().map(|(_, count)| count);
         finite.chain(self.non_finite.iter().map(|(_, count)| count)).fold(0, u64::saturating_add)
+    }
+
+    /// Whether nothing was counted.
+    pub fn is_empty(&self) -> bool {
+        self.total() == 0
     }
 
     /// The [`from`](Bucket::from) of the bucket with the smallest value that at least `share` of

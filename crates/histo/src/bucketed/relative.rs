@@ -29,10 +29,15 @@ pub struct Logarithmic {
 /// Negative numbers and zero are as on a [`Logarithmic`] scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[expect(clippy::exhaustive_structs, reason = "it has no settings")]
 pub struct Decades;
 
 impl Logarithmic {
-    /// So many `steps` for each doubling: a power of two from 1 to 65,536.
+    /// So many `steps` for each doubling.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadSteps`] unless it is a power of two from 1 to 65,536.
     pub fn new(steps: u32) -> Result<Self, Error> {
         if !steps.is_power_of_two() || steps > 1 << 16 {
             return Err(Error::BadSteps);

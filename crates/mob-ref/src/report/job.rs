@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::AddAssign;
 use std::time::SystemTime;
 
@@ -29,7 +30,7 @@ pub struct ReportOptions {
 /// ```no_run
 /// use mob_ref::{Context, FileScanner, Location, PartialReport, ReportJob, ReportOptions, Root};
 ///
-/// let (root, context) = (Root::open(Location::local("/backup/hbase"))?, Context::new());
+/// let (root, context) = (Root::open(&Location::local("/backup/hbase"))?, Context::new());
 /// let scanner = FileScanner::table(&root, &"photos".parse()?)?;
 /// let job = ReportJob::new(&root, &scanner, &ReportOptions::new("m"), &context)?;
 /// let mut all = PartialReport::default();
@@ -68,6 +69,10 @@ impl ReportOptions {
 
 impl<'a> ReportJob<'a> {
     /// Checks that the family is a MOB family. The MOB files are sought under `root`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::HBase`] if the table has no such MOB family.
     pub fn new(
         root: &'a Root,
         scanner: &'a dyn Scanner,
@@ -95,16 +100,28 @@ impl<'a> ReportJob<'a> {
     }
 
     /// The splits.
+    ///
+    /// # Errors
+    ///
+    /// If the regions cannot be listed.
     pub fn plan(&self) -> Result<Vec<KeyRange>> {
         Ok(self.scanner.plan(&self.scan, self.context)?)
     }
 
     /// Scans one split.
+    ///
+    /// # Errors
+    ///
+    /// If its cells cannot be read, or a MOB directory cannot be listed.
     pub fn work(&self, split: &KeyRange) -> Result<PartialReport> {
         Ok(PartialReport(vec![self.tally(split, &self.first_look)?]))
     }
 
-    /// Checks each problem a second time and makes the report. `all` must hold each split once.
+    /// Checks each problem a second time and makes the report.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadRequest`] unless `all` holds each split once; or if the second look fails.
     pub fn finish(&self, all: PartialReport) -> Result<Report> {
         let PartialReport(mut tallies) = all;
         tallies.sort_unstable_by(|left, right| left.range.cmp(&right.range));
@@ -186,5 +203,15 @@ impl<'a> ReportJob<'a> {
 impl AddAssign for PartialReport {
     fn add_assign(&mut self, other: Self) {
         self.0.extend(other.0);
+    }
+}
+
+impl fmt::Debug for ReportJob<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ReportJob")
+            .field("root", self.root)
+            .field("scan", &self.scan)
+            .finish_non_exhaustive()
     }
 }

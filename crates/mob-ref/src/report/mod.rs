@@ -45,6 +45,7 @@ pub struct ReportedFile {
 
 /// One of the Java job's counters.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counter {
     /// Its group, such as `PROBLEM`.
     pub group: &'static str,
@@ -55,6 +56,11 @@ pub struct Counter {
 }
 
 /// Does what MobRefReporter does, with the references from `scanner` and the files under `root`.
+///
+/// # Errors
+///
+/// If the table has no such MOB family, its cells cannot be read, or a MOB directory cannot be
+/// listed.
 pub fn report(
     root: &Root,
     scanner: &dyn Scanner,
@@ -65,6 +71,11 @@ pub fn report(
 }
 
 impl Report {
+    /// Whether every file was found where it should be.
+    pub fn is_fine(&self) -> bool {
+        self.problems().next().is_none()
+    }
+
     fn new(tally: Tally<Status>) -> Self {
         let files = tally.files.into_iter().map(|file| ReportedFile {
             name: file.file.into(),
@@ -116,6 +127,10 @@ impl Report {
     /// Writes `part-r-00000` and `_SUCCESS` as the Java job does, and `_counters.tsv`.
     ///
     /// The caller commits `output`.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written.
     pub fn write(&self, output: &OutputDir) -> Result<()> {
         let mut file = output.create_file(REPORT_FILE)?;
         self.write_lines(&mut file)?;
@@ -127,6 +142,10 @@ impl Report {
     }
 
     /// Writes the content of `part-r-00000`. A problem's rows come in ascending order.
+    ///
+    /// # Errors
+    ///
+    /// If `output` fails, or row keys that were spilled cannot be read back.
     pub fn write_lines(&self, output: impl Write) -> Result<()> {
         let failed = |cause| howdah_core::Error::io("write", REPORT_FILE, cause);
         let (mut output, mut encoder) =

@@ -17,7 +17,7 @@ use crate::{Report, ReportJob, ReportOptions, Result};
 /// use mob_ref::{Context, FileScanner, Location, Locator, ReportOptions, Root, report_on, report_task};
 ///
 /// # let directory = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/hbase/root");
-/// let (root, locator, context) = (Root::open(Location::local(directory))?, Locator::new(), Context::new());
+/// let (root, locator, context) = (Root::open(&Location::local(directory))?, Locator::new(), Context::new());
 /// let scanner = FileScanner::table(&root, &"photos".parse()?)?;
 /// let executor = Rehearsal::new(2, |ticket| report_task(Task::open(ticket, &locator)?, &root, &scanner, &context));
 /// let dispatcher = Dispatcher::new(executor, &Location::local(context.temp_dir()))?;
@@ -25,6 +25,10 @@ use crate::{Report, ReportJob, ReportOptions, Result};
 /// assert_eq!(report.problems().count(), 1);
 /// # Ok::<(), mob_ref::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As there, or if a task fails for good.
 pub fn report_on(
     dispatcher: &Dispatcher<'_>,
     root: &Root,
@@ -43,6 +47,10 @@ pub fn report_on(
 }
 
 /// Does one task of [`report_on`], and gives its receipt. It needs the same root and table.
+///
+/// # Errors
+///
+/// If the work fails, or the files of the task cannot be read or written.
 pub fn report_task(
     mut task: Task<'_>,
     root: &Root,

@@ -13,6 +13,7 @@ use crate::{Error, Result};
 /// Only the names in directories count. For whether the values can be read, see
 /// [`verify`](crate::verify).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Status {
     /// It is in the family's MOB directory.
     MobDir,

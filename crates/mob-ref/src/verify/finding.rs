@@ -42,6 +42,7 @@ pub struct Finding {
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
+#[non_exhaustive]
 pub enum Verdict {
     /// A region server finds it, and something keeps the cleaner from it.
     Fine,
@@ -79,6 +80,11 @@ impl fmt::Display for Verdict {
 }
 
 impl Verification {
+    /// Whether everything was checked, and is fine.
+    pub fn is_fine(&self) -> bool {
+        self.problems().next().is_none()
+    }
+
     /// The findings that are not [`Verdict::Fine`].
     pub fn problems(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.verdict != Verdict::Fine)
@@ -90,6 +96,10 @@ impl Verification {
     }
 
     /// Writes each row that fails or comes back wrong as a line of Base64, table by table.
+    ///
+    /// # Errors
+    ///
+    /// If `output` fails, or row keys that were spilled cannot be read back.
     pub fn write_unreadable_rows(&self, output: impl Write) -> Result<()> {
         let failed = |cause| howdah_core::Error::io("write", "the unreadable rows", cause);
         let (mut output, mut encoder) =

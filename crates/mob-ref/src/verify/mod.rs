@@ -37,8 +37,8 @@ impl VerifyOptions {
 
     /// Checks the cells of this snapshot instead.
     #[must_use]
-    pub fn with_snapshot(self, name: Option<String>) -> Self {
-        Self { snapshot: name, ..self }
+    pub fn with_snapshot<'a>(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { snapshot: name.into().map(str::to_owned), ..self }
     }
 
     /// Also checks every block's checksum, and that each value is there at its stated length.
@@ -64,6 +64,10 @@ impl Default for VerifyOptions {
 ///
 /// Families are checked whether or not they have `IS_MOB` set. What cannot be read becomes a
 /// [`Verdict::CouldNotCheck`], and the rest is still checked.
+///
+/// # Errors
+///
+/// If the tables cannot be listed, or a table, family or snapshot that was named cannot be opened.
 pub fn verify(
     root: &Root,
     selection: &Selection,
@@ -74,6 +78,10 @@ pub fn verify(
 }
 
 /// A scanner for the snapshot called `name`, which must be of `table` if that is given.
+///
+/// # Errors
+///
+/// If the snapshot cannot be read. [`Error::BadRequest`] if it is of another table.
 pub fn scan_snapshot(root: &Root, name: &str, table: Option<&TableName>) -> Result<FileScanner> {
     let snapshot = Snapshot::read(root, name)?;
     match (table, &snapshot.schema().name) {

@@ -49,7 +49,7 @@ struct Tasks<'a>(&'a Dispatcher<'a>);
 /// use mob_ref::{verify_on, verify_task};
 ///
 /// # let directory = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/hbase/root");
-/// let (root, locator, context) = (Root::open(Location::local(directory))?, Locator::new(), Context::new());
+/// let (root, locator, context) = (Root::open(&Location::local(directory))?, Locator::new(), Context::new());
 /// let executor = Rehearsal::new(2, |ticket| verify_task(Task::open(ticket, &locator)?, &root, &context));
 /// let dispatcher = Dispatcher::new(executor, &Location::local(context.temp_dir()))?;
 /// let photos = Selection::Table("photos".parse()?);
@@ -57,6 +57,10 @@ struct Tasks<'a>(&'a Dispatcher<'a>);
 /// assert_eq!(verification.count(Verdict::Lost), 1);
 /// # Ok::<(), mob_ref::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As there, or [`Error::Tasks`] if a task fails for good.
 pub fn verify_on(
     dispatcher: &Dispatcher<'_>,
     root: &Root,
@@ -68,6 +72,10 @@ pub fn verify_on(
 }
 
 /// Does one task of [`verify_on`], and gives its receipt. It needs the same root.
+///
+/// # Errors
+///
+/// If the work fails, or the files of the task cannot be read or written.
 pub fn verify_task(mut task: Task<'_>, root: &Root, context: &Context) -> Result<String> {
     let Plan::<Vec<Judged>> { table, family, options, step } = task.plan()?;
     let scanner = match &options.snapshot {

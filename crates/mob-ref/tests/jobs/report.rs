@@ -42,7 +42,7 @@ pub(crate) fn assert_is_the_java_jobs(report: &Report, table: &str, family: &str
         unordered(answer(table, &format!("{family}/part-r-00000"))),
         "{table}"
     );
-    let line = |Counter { group, name, value }| format!("{group}\t{name}\t{value}\n");
+    let line = |Counter { group, name, value, .. }| format!("{group}\t{name}\t{value}\n");
     let counters: String = report.counters().into_iter().map(line).collect();
     assert_eq!(counters, answer(table, &format!("{family}/_counters.tsv")), "{table}");
 }

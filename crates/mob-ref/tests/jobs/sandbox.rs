@@ -14,7 +14,7 @@ pub(crate) fn fixture(relative: impl AsRef<Path>) -> PathBuf {
 }
 
 pub(crate) fn fixture_root() -> Root {
-    Root::open(Location::local(fixture("root"))).unwrap()
+    Root::open(&Location::local(fixture("root"))).unwrap()
 }
 
 pub(crate) fn answer(table: &str, file: &str) -> String {
@@ -50,7 +50,7 @@ impl Sandbox {
     }
 
     pub(crate) fn root(&self) -> Root {
-        Root::open(Location::local(self.0.path())).unwrap()
+        Root::open(&Location::local(self.0.path())).unwrap()
     }
 
     /// A root on which `before` is called before each listing, and can refuse it.
@@ -58,7 +58,7 @@ impl Sandbox {
         &self,
         before: impl Fn(&Path) -> io::Result<()> + Send + Sync + 'static,
     ) -> Root {
-        Root::open(Location::new(Arc::new(Watched(Box::new(before))), self.0.path())).unwrap()
+        Root::open(&Location::new(Arc::new(Watched(Box::new(before))), self.0.path())).unwrap()
     }
 
     /// The directory for the MOB files of `table` under `mobdir` or `archive`.

@@ -50,7 +50,7 @@ proptest! {
         for (file, _) in list(sandbox.mob_dir("mobdir", "split")).iter().zip(lost).filter(|it| it.1) {
             fs::remove_file(file).unwrap();
         }
-        let options = VerifyOptions::new().with_deep(is_deep).with_snapshot(snapshot);
+        let options = VerifyOptions::new().with_deep(is_deep).with_snapshot(snapshot.as_deref());
         let split = Selection::Table("split".parse().unwrap());
         assert_verifies_as_here(&sandbox.root(), &split, &options, cluster);
     }

@@ -81,7 +81,7 @@ fn an_exported_snapshot_has_all_its_files_in_the_archive() {
         move_into(&region, &sandbox.path("archive/data/default/merged"));
     }
     ["data", "mobdir"].into_iter().for_each(|part| fs::remove_dir_all(sandbox.path(part)).unwrap());
-    let options = VerifyOptions::new().with_snapshot(Some("merged-final".into())).with_deep(true);
+    let options = VerifyOptions::new().with_snapshot("merged-final").with_deep(true);
     assert_eq!(verdicts(&sandbox.root(), "merged", &options), [Fine; 3]);
     let error = verify(&sandbox.root(), &Selection::All, &VerifyOptions::new(), &Context::new())
         .unwrap_err();

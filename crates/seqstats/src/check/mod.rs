@@ -30,7 +30,12 @@ use crate::{Archive, Doubt, Error, Partition, Result, Tally};
 ///
 /// `stats` is a table that [`StatsOutput`](crate::StatsOutput) wrote, or the Parquet files of the
 /// Hive table `webrequest_sequence_stats` of any era. Ours spare reading the neighbouring hours,
-/// unless something seems to be lost. What cannot be read is an error, never a verdict.
+/// unless something seems to be lost.
+///
+/// # Errors
+///
+/// If `raw` lacks the source, the hour has been deleted, or anything cannot be read. That is never
+/// a verdict.
 pub fn check(
     raw: &Archive,
     stats: Option<&Archive>,

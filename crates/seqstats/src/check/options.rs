@@ -35,7 +35,7 @@ impl CheckOptions {
 
     /// Says how the raw records are read.
     #[must_use]
-    pub fn with_compute(self, compute: ComputeOptions) -> Self {
+    pub fn with_compute_options(self, compute: ComputeOptions) -> Self {
         Self { compute, ..self }
     }
 
@@ -47,8 +47,8 @@ impl CheckOptions {
 
     /// Tolerates another percentage for each host than for the hour.
     #[must_use]
-    pub fn with_host_threshold(self, percent: f64) -> Self {
-        Self { host_threshold: Some(percent), ..self }
+    pub fn with_host_threshold(self, percent: impl Into<Option<f64>>) -> Self {
+        Self { host_threshold: percent.into(), ..self }
     }
 
     /// Expects the hosts that had records in so many earlier hours.
@@ -63,10 +63,11 @@ impl CheckOptions {
         Self { hosts: Some(hosts.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// Takes every hour for fully imported, for an importer that writes no flag file.
+    /// Says whether the importer flags each hour that it has finished, as is taken by default.
+    /// If not, every hour counts as fully imported.
     #[must_use]
-    pub fn without_import_flag(self) -> Self {
-        Self { needs_flag: false, ..self }
+    pub fn with_import_flag(self, needs_flag: bool) -> Self {
+        Self { needs_flag, ..self }
     }
 
     pub(super) fn host_threshold(&self) -> f64 {
@@ -81,6 +82,10 @@ impl Default for CheckOptions {
 }
 
 /// Reads a list of hosts, which are set apart by lines, spaces or commas. A `#` starts a comment.
+///
+/// # Errors
+///
+/// If it cannot be read, is not UTF-8 or names no host.
 pub fn read_hosts(list: &Location) -> Result<Vec<String>> {
     let refuse = |reason| CoreError::bad_input(list, reason);
     let (file, mut buffer, mut hosts) = (list.open()?, Vec::new(), Vec::new());

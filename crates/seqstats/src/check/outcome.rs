@@ -73,7 +73,7 @@ pub struct Figures {
 }
 
 /// What happened to an hour or a host. They are ordered from the most urgent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Diagnosis {
     /// The importer has not flagged the hour, or the next one may still fill its last gaps.
@@ -93,6 +93,11 @@ pub enum Diagnosis {
 }
 
 impl HourCheck {
+    /// Whether nobody needs to do anything.
+    pub fn is_fine(&self) -> bool {
+        !self.diagnosis().needs_action()
+    }
+
     /// The most urgent of the findings.
     pub fn diagnosis(&self) -> Diagnosis {
         self.findings.first().map_or(Diagnosis::Fine, |finding| finding.diagnosis)

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::io;
 use std::sync::Arc;
 
@@ -36,12 +37,20 @@ pub struct StatsOutput {
 
 impl StatsOutput {
     /// Starts `partition` in the table whose root is `table`.
+    ///
+    /// # Errors
+    ///
+    /// If it exists and may not be replaced, or cannot be made.
     pub fn create(table: &Location, partition: &Partition, existing: Existing) -> Result<Self> {
         let target = table.join(partition.hive_path());
         Ok(Self { directory: OutputDir::create(&target, existing)?, target })
     }
 
     /// Writes a row for each counter of `tally`, and gives its report.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tally::report`], or if the file cannot be written.
     pub fn save(self, tally: &Tally, context: &Context) -> Result<Report> {
         let rows = tally.map_counters(context, |analysis, sorter| {
             let state = state_of(&analysis, sorter, context)?;
@@ -52,6 +61,10 @@ impl StatsOutput {
     }
 
     /// As [`compute_on`](crate::compute_on), and writes a row for each counter.
+    ///
+    /// # Errors
+    ///
+    /// As there, or if the file cannot be written.
     pub fn save_on(
         self,
         dispatcher: &Dispatcher<'_>,
@@ -124,4 +137,10 @@ fn encode(counters: &[CounterStats], states: Vec<String>) -> Result<Vec<u8>, Par
 /// Hive has no unsigned type, so a count stops at the largest signed one.
 fn bigint(count: u64) -> Option<i64> {
     Some(count.try_into().unwrap_or(i64::MAX))
+}
+
+impl fmt::Debug for StatsOutput {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("StatsOutput").field("target", &self.target).finish_non_exhaustive()
+    }
 }

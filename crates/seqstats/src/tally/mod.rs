@@ -72,6 +72,10 @@ impl Tally {
     }
 
     /// Counts one record.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyCounters`], or if records cannot be spilled.
     #[inline]
     pub fn add(&mut self, record: Record<'_>) -> Result<()> {
         let counter = self.counter(record.host, record.process)?;
@@ -93,12 +97,21 @@ impl Tally {
     /// assert_eq!(tally.report(&Context::new())?.missing(), 1);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`add`](Self::add), or [`Error::BadColumn`] if a column is absent or does not fit.
     #[cfg(feature = "arrow")]
     pub fn add_batch(&mut self, batch: &arrow_array::RecordBatch) -> Result<()> {
         crate::read::BatchReader::new(&batch.schema(), &self.options)?.read(batch, self)
     }
 
-    /// Takes in the records of `other`. It refuses a split that both hold, such as a retried task's.
+    /// Takes in the records of `other`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`add`](Self::add), or [`Error::CountedTwice`] if both hold the same split, such as
+    /// a retried task's.
     pub fn merge(&mut self, other: Self) -> Result<()> {
         self.sources.merge(other.sources)?;
         for log in other.logs {
@@ -111,7 +124,10 @@ impl Tally {
 
     /// Finds the restarts, gaps and repeats of every counter, on the context's threads.
     ///
-    /// It fails if a text file that was read has no record with the wanted fields.
+    /// # Errors
+    ///
+    /// If a text file that was read has no record with the wanted fields, or spilled records cannot
+    /// be read back.
     pub fn report(&self, context: &Context) -> Result<Report> {
         Ok(self.report_of(self.map_counters(context, |analysis, _| Ok(analysis.stats))?))
     }
@@ -125,14 +141,18 @@ impl Tally {
     /// let mut tally = Tally::new(&ComputeOptions::new(), &Context::new());
     /// [1, 2, 5, 6, 7].into_iter().try_for_each(|n| tally.add(Record::new("cp1001", n)))?;
     /// let mut ranges = Vec::new();
-    /// tally.for_each_gap(&Context::new(), |_, _, gap| Ok::<_, Error>(ranges.push(gap.first..=gap.last)))?;
+    /// tally.for_each_gap(|_, _, gap| Ok::<_, Error>(ranges.push(gap.first..=gap.last)), &Context::new())?;
     /// assert_eq!(ranges, [3..=4]);
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As there, or the first error of `visit`.
     pub fn for_each_gap<E: From<Error>>(
         &self,
-        context: &Context,
         mut visit: impl FnMut(&Counter, usize, Gap) -> Result<(), E>,
+        context: &Context,
     ) -> Result<Report, E> {
         let analyses = self.map_counters(context, |analysis, _| Ok(analysis))?;
         let mut sorter = Sorter::new();

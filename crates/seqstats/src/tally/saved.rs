@@ -34,6 +34,10 @@ struct SavedCounter {
 
 impl Tally {
     /// Writes the tally, with its options, in a versioned format for [`read_from`](Self::read_from).
+    ///
+    /// # Errors
+    ///
+    /// If `output` fails, or spilled records cannot be read back.
     pub fn write_to(&self, output: impl Write) -> Result<()> {
         let failed = |cause| CoreError::io("write", NAME, cause);
         let mut output = CrcWriter::new(BufWriter::new(output));
@@ -51,7 +55,11 @@ impl Tally {
         Ok(output.write_all(&checksum).and_then(|()| output.flush()).map_err(failed)?)
     }
 
-    /// Reads what [`write_to`](Self::write_to) wrote, and refuses it if it is cut short or damaged.
+    /// Reads what [`write_to`](Self::write_to) wrote.
+    ///
+    /// # Errors
+    ///
+    /// If `input` fails, is cut short or damaged, or has a later version.
     pub fn read_from(input: impl Read, context: &Context) -> Result<Self> {
         let mut input = CrcReader::new(BufReader::new(input));
         let header = read_header(&mut input).map_err(read_error)?;

@@ -144,10 +144,10 @@ proptest! {
     fn the_gaps_make_up_what_each_run_misses(points in any_points()) {
         let context = Context::new().with_threads(1);
         let mut missing = BTreeMap::new();
-        let report = tally_of(&points, &context).for_each_gap(&context, |_, run, gap| {
+        let report = tally_of(&points, &context).for_each_gap(|_, run, gap| {
             *missing.entry(run).or_insert(0) += gap.length();
             Ok::<_, Error>(())
-        }).unwrap();
+        }, &context).unwrap();
         let runs = report.counters[0].runs.iter().map(|run| run.missing).enumerate();
         prop_assert_eq!(missing, runs.filter(|run| run.1 > 0).collect::<BTreeMap<_, _>>());
         prop_assert_eq!(report, report_of(&points));

@@ -149,7 +149,7 @@ impl Incident {
     }
 
     pub(crate) fn archive(&self, name: &str) -> Archive {
-        Archive::open(Location::local(self.path(name))).unwrap()
+        Archive::open(&Location::local(self.path(name))).unwrap()
     }
 
     pub(crate) fn save_statistics(&self, offset: i64) {

@@ -138,7 +138,7 @@ fn each_process_is_a_counter_unless_told_otherwise() {
         report.counters.iter().map(row).collect::<Vec<_>>()
     };
     assert_eq!(counters(ComputeOptions::new()), ["a/7 2", "a/8 0"]);
-    assert_eq!(counters(ComputeOptions::new().without_process_field()), ["a 4"]);
+    assert_eq!(counters(ComputeOptions::new().with_process_field(None)), ["a 4"]);
 }
 
 fn tricky_text() -> impl Strategy<Value = String> {

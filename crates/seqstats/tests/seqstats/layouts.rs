@@ -64,7 +64,7 @@ fn every_layout_is_found_from_each_of_its_roots() {
         let file = Location::local(source.join(hour).join("part-0"));
         assert_eq!(Partition::of_location(&file).unwrap().as_ref(), Some(&partition));
         for root in [folder.path(), source.parent().unwrap(), &source] {
-            let archive = Archive::open(Location::local(root)).unwrap();
+            let archive = Archive::open(&Location::local(root)).unwrap();
             assert_eq!(archive.find(&partition).unwrap().unwrap().path(), source.join(hour));
             assert!(archive.find(&partition.plus(1)).unwrap().is_none());
             assert_eq!(archive.extent().unwrap(), Some((partition.hour(), partition.hour())));
@@ -81,7 +81,7 @@ fn an_hour_in_two_places_is_refused() {
     }
     let partition = Partition::new("text", "2025-03-30T07".parse().unwrap()).unwrap();
     let error =
-        Archive::open(Location::local(folder.path())).unwrap().find(&partition).unwrap_err();
+        Archive::open(&Location::local(folder.path())).unwrap().find(&partition).unwrap_err();
     assert!(error.to_string().contains("also holds text 2025-03-30T07"), "{error}");
     assert!(Partition::new("../text", partition.hour()).is_err());
 }

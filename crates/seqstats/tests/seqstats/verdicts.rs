@@ -108,7 +108,7 @@ fn a_lagging_partition_is_an_unfinished_import_and_then_stale_statistics() {
     assert_eq!(incident.check_at(2, &CheckOptions::new()).unwrap().diagnosis(), ImportUnfinished);
 
     incident.set_lagging(0, false);
-    let hour = incident.check_at(0, &CheckOptions::new().without_import_flag()).unwrap();
+    let hour = incident.check_at(0, &CheckOptions::new().with_import_flag(false)).unwrap();
     assert_eq!(diagnoses(&hour), [StaleStatistics]);
     let late = fs::read_to_string(incident.hour(0).join("part-0")).unwrap().lines().count();
     assert_eq!((hour.figures.arrived_since, hour.figures.lost()), (late as u64, 0));
@@ -151,7 +151,8 @@ fn gaps_that_the_next_hour_may_fill_are_no_loss_yet() {
 fn statistics_by_other_fields_hide_no_loss_between_hours() {
     let incident = Incident::new(&[&[LossAtStart]], 1);
     incident.save_statistics(-1);
-    let options = CheckOptions::new().with_compute(ComputeOptions::new().without_process_field());
+    let options =
+        CheckOptions::new().with_compute_options(ComputeOptions::new().with_process_field(None));
     assert_eq!(lost(&incident.check_at(0, &options).unwrap()), incident.lost);
 }
 

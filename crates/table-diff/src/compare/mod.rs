@@ -44,6 +44,11 @@ use crate::{Error, FieldPath, MetadataDifference, Result, Table};
 /// assert_eq!((summary.equal, summary.only_in_src), (1, 1));
 /// # Ok::<(), table_diff::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// If a table cannot be read, or a row has no key. [`Error::DuplicateKey`] if two rows of a table
+/// have the same, and [`Error::UnknownField`] if neither table has a field that was named.
 pub fn compare(
     src: &dyn Table,
     dst: &dyn Table,
@@ -55,8 +60,7 @@ pub fn compare(
 
 /// As [`compare`], and hands each difference to `visit`.
 ///
-/// The order looks random but depends on neither threads nor memory. An error, from `visit` or
-/// not, ends the job and voids the differences seen so far.
+/// The order looks random but depends on neither threads nor memory.
 ///
 /// ```
 /// use table_diff::{CompareOptions, Context, Difference, MemoryTable, for_each_difference};
@@ -70,6 +74,10 @@ pub fn compare(
 /// assert_eq!(found[0].fields[0].to_string(), "a.c");
 /// # Ok::<(), table_diff::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As there, or the first error of `visit`. An error voids the differences seen so far.
 pub fn for_each_difference(
     src: &dyn Table,
     dst: &dyn Table,

@@ -3,8 +3,9 @@ use std::fmt;
 use crate::{FieldPath, Key};
 
 /// One of the two tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[expect(clippy::exhaustive_enums, reason = "there are two")]
 pub enum Side {
     /// The source.
     Src,

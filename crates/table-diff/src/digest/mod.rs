@@ -73,6 +73,10 @@ struct Rows(Vec<u8>);
 /// Writes the keys and row hashes of `table` to a new file, and gives the number of rows.
 ///
 /// It can be compared only by the key and columns of `options`.
+///
+/// # Errors
+///
+/// Those of [`compare`](crate::compare()), or if `target` exists or cannot be written.
 pub fn write_digest(
     table: &dyn Table,
     target: &Location,
@@ -116,6 +120,10 @@ pub fn write_digest(
 
 impl Digest {
     /// Whether `location` is a file that starts as a digest does.
+    ///
+    /// # Errors
+    ///
+    /// If it is absent or cannot be read.
     pub fn is_at(location: &Location) -> Result<bool> {
         let status = location.status()?;
         Ok(!status.is_dir()
@@ -124,6 +132,10 @@ impl Digest {
     }
 
     /// Checks that the file is whole. Each frame's CRC32 is checked when it is read.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, is no digest, is cut short or has a later version.
     pub fn open(location: &Location) -> Result<Self> {
         let refuse = |reason: &str| Error::bad_input(location, reason);
         if !Self::is_at(location)? {

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::str::FromStr;
 
 use super::FieldPath;
@@ -11,6 +12,7 @@ use crate::{Error, Result};
 /// ```
 /// let key: table_diff::Key = "region,order.number".parse()?;
 /// assert_eq!(key.fields().len(), 2);
+/// assert_eq!(key.to_string(), "region,order.number");
 /// # Ok::<(), table_diff::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -87,5 +89,12 @@ impl FromStr for Key {
 
     fn from_str(list: &str) -> Result<Self> {
         FieldPath::parse_list(list)?.try_into()
+    }
+}
+
+/// The paths with commas between them, as they are parsed.
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&Vec::from_iter(self.0.iter().map(FieldPath::to_string)).join(","))
     }
 }

@@ -40,6 +40,10 @@ impl FieldPath {
     }
 
     /// Parses paths with commas between them. Spaces around a name are left out.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadPath`] if one is malformed.
     pub fn parse_list(list: &str) -> Result<Vec<Self>> {
         let refuse = |reason| Error::BadPath { path: list.to_owned(), reason };
         let (mut letters, mut paths, mut names) = (list.chars(), Vec::new(), Vec::new());

@@ -63,6 +63,10 @@ pub(crate) enum Format {
 
 impl FileTable {
     /// Lists the table's files and reads the footers of those that are Parquet.
+    ///
+    /// # Errors
+    ///
+    /// If the table is absent, or a file is damaged or of a format that is not supported.
     pub fn open(location: &Location, context: &Context) -> Result<Self> {
         let is_directory = location.status()?.is_dir();
         let listed = list_files(location, context)?;

@@ -45,6 +45,11 @@ struct Change<'a> {
 /// What the table or its gateway cannot take is refused before any write. HBase cannot check and
 /// change a row in one step, so a write that races with the repair of its row can be missed.
 /// After an error, the same repair can be applied again.
+///
+/// # Errors
+///
+/// [`Error::NeedsForce`] if the repair looks like a mistake, and [`Error::CannotApply`] if the
+/// table cannot hold a row. If the gateway fails, some rows may be written already.
 pub fn import_cells(
     repair: &Repair,
     table: &HBaseTable,

@@ -15,7 +15,7 @@ use crate::{Batch, Error, Metadata, Result, Scan, Split, Table};
 /// ```no_run
 /// use table_diff::{CompareOptions, Context, HBaseTable, Location, Root, compare};
 ///
-/// let (root, context) = (Root::open(Location::local("/backup/hbase"))?, Context::new());
+/// let (root, context) = (Root::open(&Location::local("/backup/hbase"))?, Context::new());
 /// let open = |snapshot| HBaseTable::snapshot(&root, snapshot, &context);
 /// let summary = compare(&open("monday")?, &open("tuesday")?, &CompareOptions::new(), &context)?;
 /// println!("{} rows have changed", summary.changed);
@@ -45,6 +45,10 @@ struct RangeScan<'a> {
 
 impl HBaseTable {
     /// The live table behind a Thrift1 or Thrift2 gateway.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::HBase`] if the gateway cannot be reached, refuses the caller or has no such table.
     #[cfg(feature = "thrift")]
     pub fn connect(table: &TableName, gateway: ThriftOptions, context: &Context) -> Result<Self> {
         let scanner = ThriftScanner::connect(table, gateway, context)?;
@@ -54,13 +58,22 @@ impl HBaseTable {
     }
 
     /// The snapshot called `name`, read from its files.
+    ///
+    /// # Errors
+    ///
+    /// If the snapshot is absent or damaged.
     pub fn snapshot(root: &Root, name: &str, context: &Context) -> Result<Self> {
         let scanner = FileScanner::snapshot(root, Snapshot::read(root, name)?)?;
         let name = format!("hbase+snapshot://{name}?root={}", root.location());
         Ok(Self::new(name, Store::Files(scanner.into()), context))
     }
 
-    /// The files of a table. They are refused unless the root shows that every edit is in them.
+    /// The files of a table.
+    ///
+    /// # Errors
+    ///
+    /// If the table is absent or damaged, or the root does not show that every edit is in its
+    /// files.
     pub fn files(root: &Root, table: &TableName, context: &Context) -> Result<Self> {
         let scanner = FileScanner::table(root, table)?;
         let name = format!("hbase+files://{table}?root={}", root.location());

@@ -40,8 +40,8 @@ impl CellView {
 
     /// Only the cells with timestamps from `start` to before `end`.
     #[must_use]
-    pub fn with_times(self, start: Option<i64>, end: Option<i64>) -> Self {
-        Self { start_time: start, end_time: end, ..self }
+    pub fn with_times(self, start: impl Into<Option<i64>>, end: impl Into<Option<i64>>) -> Self {
+        Self { start_time: start.into(), end_time: end.into(), ..self }
     }
 
     /// Compares only the values of each column's versions, in their order.

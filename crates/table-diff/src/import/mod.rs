@@ -96,6 +96,12 @@ impl ImportOptions {
 ///
 /// Only the files that change are written, and in them all else stays as it was. An error leaves
 /// each file whole, and the same repair can always be applied again.
+///
+/// # Errors
+///
+/// [`Error::NeedsForce`] if the repair looks like a mistake, and [`Error::CannotApply`] if the
+/// table cannot hold a row. Nothing is then written. A file that cannot be read or replaced is an
+/// error too.
 pub fn import_table(
     repair: &Repair,
     table: &Location,

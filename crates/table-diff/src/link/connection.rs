@@ -84,6 +84,10 @@ impl Link {
 
     /// Starts a program that serves on its standard streams, such as that of an
     /// [`SshAddress`](crate::SshAddress). It ends with the link.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be started. What goes wrong later is an error of the job.
     pub fn spawn(name: impl Into<String>, command: &mut Command) -> Result<Self> {
         let program = command.get_program().display().to_string();
         let failed = |cause| howdah_core::Error::io("start", &program, cause);

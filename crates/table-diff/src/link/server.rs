@@ -25,6 +25,10 @@ pub(crate) struct Server<'a> {
 }
 
 /// Answers a [`Link`](crate::Link) about `table`, until `input` ends. The table is only read.
+///
+/// # Errors
+///
+/// If either stream fails, a question is garbled, or the table cannot be read.
 pub fn serve(
     table: &dyn Table,
     mut input: impl Read,

@@ -39,6 +39,10 @@ pub struct Repair {
 
 impl Repair {
     /// Opens `opsForSrc` or `opsForDst`, or one file in it, and checks every checksum.
+    ///
+    /// # Errors
+    ///
+    /// If it is no repair, has a later version, or a file is absent or damaged.
     pub fn open(location: &Location, context: &Context) -> Result<Self> {
         let only = (!location.status()?.is_dir()).then(|| location.file_name().unwrap_or_default());
         let directory = match only {
@@ -122,6 +126,10 @@ impl Repair {
     }
 
     /// Hands each operation to `visit`. There is at most one for each key.
+    ///
+    /// # Errors
+    ///
+    /// The first error of `visit`, or if a file can no longer be read.
     pub fn for_each(
         &self,
         mut visit: impl FnMut(Operation<'_>) -> Result<()>,

@@ -98,6 +98,10 @@ struct Stages<'a> {
 /// assert_eq!(found.conflicts, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// As there, or if a task fails for good.
 pub fn write_repair_on(
     dispatcher: &Dispatcher<'_>,
     src: &dyn Table,
@@ -145,6 +149,10 @@ pub fn write_repair_on(
 ///
 /// `open` must give the same tables as the dispatcher has. It is not called for tables in files, of
 /// which a task opens just its own.
+///
+/// # Errors
+///
+/// If the work fails, or the files of the task cannot be read or written.
 pub fn repair_task(
     mut task: Task<'_>,
     open: impl Fn(Side) -> Result<Box<dyn Table>>,

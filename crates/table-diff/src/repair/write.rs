@@ -64,7 +64,7 @@ impl RepairOptions {
 
     /// Says what is compared.
     #[must_use]
-    pub fn with_comparison(self, comparison: CompareOptions) -> Self {
+    pub fn with_compare_options(self, comparison: CompareOptions) -> Self {
         Self { comparison, ..self }
     }
 
@@ -102,6 +102,11 @@ impl RepairOptions {
 ///
 /// Against a [`Digest`](crate::Digest), only its own table gets operations, no fields are counted,
 /// and the keys that differ are listed in [`DIFFERENCES_FILE`](crate::DIFFERENCES_FILE).
+///
+/// # Errors
+///
+/// Those of [`compare`](crate::compare()), or if `outdir` exists or cannot be written.
+/// [`Error::Link`] if the other end of a link fails.
 pub fn write_repair<'a>(
     src: impl Into<Source<'a>>,
     dst: impl Into<Source<'a>>,
@@ -145,6 +150,10 @@ pub fn write_repair<'a>(
 ///
 /// [`ExportedTable`](crate::ExportedTable) reads it as a table, and [`Repair`](crate::Repair) as
 /// the puts that fill an empty one. For HBase these are the files of its `Export`.
+///
+/// # Errors
+///
+/// Those of [`compare`](crate::compare()), or if `outdir` exists or cannot be written.
 pub fn export_table(
     table: &dyn Table,
     outdir: &Location,

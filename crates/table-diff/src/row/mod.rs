@@ -36,7 +36,7 @@ pub(crate) const MAX_DEPTH: usize = 256;
 pub struct Row(Vec<u8>);
 
 impl Row {
-    /// A row of these fields, in any order. A repeated name or a malformed number is an error.
+    /// A row of these fields, in any order.
     ///
     /// ```
     /// use table_diff::{NumberType, Row, Value};
@@ -46,6 +46,10 @@ impl Row {
     /// assert_eq!(row.to_string(), r#"{"_id":"a","stock":{"$numberLong":12}}"#);
     /// # Ok::<(), table_diff::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadRow`] for a repeated name or a malformed number.
     pub fn from_fields<'a>(fields: impl IntoIterator<Item = (&'a str, Value<'a>)>) -> Result<Self> {
         let mut builder = Builder::default();
         let map = builder.begin_map();

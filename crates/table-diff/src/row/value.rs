@@ -54,7 +54,7 @@ pub enum Value<'a> {
 }
 
 /// The OJAI tag of a number. Numbers of different types are never equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NumberType {
     /// A plain JSON number, or any number in Parquet.

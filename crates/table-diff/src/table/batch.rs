@@ -83,7 +83,11 @@ impl Batch {
         }
     }
 
-    /// Adds a row. It is an error if the row has no key.
+    /// Adds a row.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadRow`] if it has no key.
     pub fn push(&mut self, row: &Row) -> Result<()> {
         self.push_encoded(row.encoded().0, &Encoding::Canonical)
     }

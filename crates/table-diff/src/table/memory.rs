@@ -30,6 +30,10 @@ impl MemoryTable {
     }
 
     /// A table with a row for each JSON document.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadRow`](crate::Error::BadRow) if one is no JSON object.
     pub fn from_json(
         name: impl Into<String>,
         documents: impl IntoIterator<Item = impl AsRef<str>>,

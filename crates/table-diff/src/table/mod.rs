@@ -61,12 +61,24 @@ pub trait Table: Send + Sync {
     fn name(&self) -> String;
 
     /// Divides the table, in the order in which its rows are stored.
+    ///
+    /// # Errors
+    ///
+    /// Any error ends the job. [`Error::Other`](crate::Error::Other) carries one of your own.
     fn plan(&self, context: &Context) -> Result<Vec<Split>>;
 
     /// Starts to read one of the splits that [`plan`](Self::plan) gave.
+    ///
+    /// # Errors
+    ///
+    /// Any error ends the job. [`Error::Other`](crate::Error::Other) carries one of your own.
     fn scan(&self, split: &Split) -> Result<Box<dyn Scan + '_>>;
 
     /// Its families and settings, if it has any.
+    ///
+    /// # Errors
+    ///
+    /// Any error ends the job. [`Error::Other`](crate::Error::Other) carries one of your own.
     fn metadata(&self) -> Result<Option<Metadata>> {
         Ok(None)
     }
@@ -81,6 +93,10 @@ pub trait Table: Send + Sync {
 /// Reads one split.
 pub trait Scan: Send {
     /// Adds the next rows to an empty `batch`, about a thousand. Adding none ends the split.
+    ///
+    /// # Errors
+    ///
+    /// Rows that cannot be read must be an error, as an early end would make them look absent.
     fn fill(&mut self, batch: &mut Batch) -> Result<()>;
 }
 

@@ -114,7 +114,7 @@ fn two_masters_keep_every_cell_and_differ_only_in_conflicts() {
 
 #[test]
 fn a_repair_leaves_alone_what_was_not_compared() {
-    let view = CellView::new().with_times(Some(2000), Some(3000));
+    let view = CellView::new().with_times(2000, 3000);
     let [src, dst] = repaired(&view, &src_is_master(&columns("three")));
     let part = |cells: &Cells, is_compared: bool| {
         let all = cells.iter().flat_map(|(column, it)| it.iter().map(move |it| (column, it)));
@@ -145,7 +145,7 @@ fn cells_compare_only_with_cells_in_the_same_view() {
 fn files_are_read_only_from_a_root_at_rest() {
     let site = Site::empty();
     site.copy(&fixture("../hbase/root/data/default/empty"), "data/default/empty");
-    let root = Root::open(site.at("")).unwrap();
+    let root = Root::open(&site.at("")).unwrap();
     let open = || HBaseTable::files(&root, &"empty".parse().unwrap(), &site.context);
     let refusal = || open().unwrap_err().to_string();
     assert!(refusal().contains("there is no"));

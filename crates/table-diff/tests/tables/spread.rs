@@ -82,7 +82,7 @@ proptest! {
     ) {
         let site = site(&tables, layouts);
         let comparison = list.as_deref().map(columns).unwrap_or_default();
-        let options = RepairOptions::new().with_master(master).with_comparison(comparison);
+        let options = RepairOptions::new().with_master(master).with_compare_options(comparison);
         let _ = assert_is_local(&site, &files(&site), &options, cluster);
     }
 }
@@ -127,7 +127,7 @@ fn every_kind_of_file() {
 #[test]
 fn hbase_tables_go_by_key_range() {
     let site = Site::empty();
-    let root = Root::open(Location::local(fixture("../hbase/root"))).unwrap();
+    let root = Root::open(&Location::local(fixture("../hbase/root"))).unwrap();
     let open = |side: Side| -> Result<Box<dyn Table>> {
         let name = ["split-final", "merged-final"][side as usize];
         Ok(Box::new(HBaseTable::snapshot(&root, name, &site.context)?))
@@ -152,7 +152,7 @@ fn what_a_task_finds_wrong_ends_the_job() {
     };
     assert_fails(spread(&site, &growing, &options, cluster), "where the plan found");
 
-    let first_exit = options.with_comparison(CompareOptions::new().with_first_exit(true));
+    let first_exit = options.with_compare_options(CompareOptions::new().with_first_exit(true));
     assert_fails(spread(&site, &files(&site), &first_exit, cluster), "the first difference");
     assert_eq!(site.names(""), ["dst", "src"]);
 }

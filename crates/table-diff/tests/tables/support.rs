@@ -17,7 +17,7 @@ pub(crate) fn columns(list: &str) -> CompareOptions {
 }
 
 pub(crate) fn src_is_master(comparison: &CompareOptions) -> RepairOptions {
-    RepairOptions::new().with_comparison(comparison.clone()).with_master(Side::Src)
+    RepairOptions::new().with_compare_options(comparison.clone()).with_master(Side::Src)
 }
 
 /// A folder with the tables `src` and `dst`, and the repair in `out`.

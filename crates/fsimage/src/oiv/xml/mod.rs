@@ -42,6 +42,10 @@ impl XmlOptions {
 
 /// Writes what `hdfs oiv -p XML` does: every section as it is stored, whether or not the tree
 /// is whole. Memory does not grow with the image.
+///
+/// # Errors
+///
+/// If `output` fails, or a section cannot be decoded.
 pub fn write_xml(
     image: &Image,
     output: impl Write + Send,
