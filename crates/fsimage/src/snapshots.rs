@@ -4,7 +4,7 @@ use hadoop_io::wire::{Cursor, write_delimited};
 
 use crate::error::{Decoded, Fault};
 use crate::image::{Messages, Section};
-use crate::message::Message;
+use crate::message::{Message, for_each_field};
 use crate::{Block, Image, Result};
 
 /// What stands in a directory for an inode that was renamed while a snapshot held it.
@@ -88,13 +88,20 @@ pub(crate) struct Diff<'a> {
 impl History {
     /// Becomes the next history, and says whether there is one.
     pub(crate) fn read(&mut self, messages: &mut Messages) -> Decoded<bool> {
-        let Some(header) = messages.next()? else { return Ok(false) };
-        let count = header.integer(3);
-        self.id = header.integer(2);
-        self.is_directory = match header.integer(1) {
-            kind @ (1 | 2) => kind == 2,
-            kind => return Err(Fault::damage(format!("a diff has the unknown type {kind}"))),
-        };
+        let Some(header) = messages.next_record()? else { return Ok(false) };
+        let (mut kind, mut id, mut count) = (0, 0, 0);
+        for_each_field!(header, [1 varint, 2 varint, 3 varint], |number, value| {
+            match number {
+                1 => kind = value.integer()?,
+                2 => id = value.integer()?,
+                3 => count = value.integer()?,
+                _ => {}
+            }
+        });
+        if !matches!(kind, 1 | 2) {
+            return Err(Fault::damage(format!("a diff has the unknown type {kind}")));
+        }
+        (self.id, self.is_directory) = (id, kind == 2);
         self.bytes.clear();
         for _ in 0..count {
             let record = messages.promised_record()?;

@@ -33,7 +33,8 @@ pub struct Survey {
     pub unreachable_inodes: u64,
     /// All that it covers of the live tree.
     pub live: Totals,
-    /// See [`Summary::snapshot_only`](crate::Summary::snapshot_only).
+    /// See [`Summary::snapshot_only`](crate::Summary::snapshot_only). It and the next figure come
+    /// with the summary, the snapshots and the quotas.
     pub snapshot_only: Totals,
     /// The number of snapshots of its directories, and of others that keep something from them.
     pub snapshot_count: u64,

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use howdah_core::Context;
 
-use super::SnapshotSpace;
 use super::paths::{Paths, Spot};
 use super::scope::Scope;
+use super::{Report, SnapshotSpace, SurveyOptions};
 use crate::message::Message;
 use crate::snapshots::{History, References, Snapshots};
-use crate::tree::{Links, Standing};
+use crate::tree::{Hierarchy, Links, Standing};
 use crate::{Block, Image, Inode, Result, Totals};
 
 /// What the diffs of the snapshots remember.
@@ -17,15 +18,18 @@ use crate::{Block, Image, Inode, Result, Totals};
 pub(super) struct Memory {
     /// The blocks of each file that was truncated or deleted, each with a snapshot that has it.
     former_blocks: HashMap<u64, Vec<(Block, u64)>>,
-    /// For each inode that a directory lost: the newest snapshot that has it, and that directory.
-    losses: HashMap<u64, (u64, u64)>,
+    /// For each slot of [`Links::deleted`]: the newest snapshot that has the inode, and the
+    /// directory that lost it.
+    losses: Vec<(u64, u64)>,
     /// For each snapshot, its directory and name.
     snapshots: BTreeMap<u64, Option<(u64, String)>>,
     pub(super) directories: HashSet<u64>,
+    is_wanted: bool,
+    needs_directories: bool,
 }
 
 /// Where something was, as far as its own record tells.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Origin {
     directory: u64,
     snapshot: Option<u64>,
@@ -39,8 +43,9 @@ type Home = (Option<u64>, Option<u64>);
 /// What one thread has found.
 #[derive(Default)]
 pub(super) struct Finds {
-    /// By origin, and by whether it has the owner that was asked for.
-    totals: HashMap<(Origin, bool), Totals>,
+    kept: Kept,
+    /// The home of each deleted directory that it has climbed through.
+    homes: HashMap<u64, Home>,
     /// The directories that have snapshots.
     pub(super) spots: HashMap<u64, Spot>,
 }
@@ -49,20 +54,29 @@ pub(super) struct Finds {
 pub(super) struct Kept {
     /// What the survey covers, for each snapshot that has to do with it.
     pub(super) by_snapshot: BTreeMap<Option<u64>, Totals>,
-    /// Everything, by the id of the live directory that it was in or below.
+    /// For quotas, everything, by the id of the live directory that it was in or below.
     pub(super) by_directory: HashMap<u64, Totals>,
 }
 
 impl Memory {
-    pub(super) fn read(image: &Image) -> Result<Self> {
-        let (references, mut memory) = (References::read(image)?, Self::default());
-        History::for_each(image, |history| {
+    /// Reads the links too, as both need the diffs. It stays empty if no report needs it.
+    pub(super) fn read(
+        image: &Image,
+        options: &SurveyOptions,
+        context: &Context,
+    ) -> Result<(Self, (Links, Hierarchy))> {
+        if !options.wants_any(&[Report::Summary, Report::Snapshots, Report::Quotas]) {
+            return Ok((Self::default(), Links::read(image, context)?));
+        }
+        let needs_directories = options.wants(Report::Quotas);
+        let mut memory = Self { is_wanted: true, needs_directories, ..Self::default() };
+        let mut losses = Vec::new();
+        let remember = |history: &History, references: &References| {
             for diff in history.diffs() {
                 let snapshot = diff.message().integer(1);
                 if history.is_directory {
-                    diff.for_each_deleted(&references, |id, _| {
-                        let loss = memory.losses.entry(id).or_insert((snapshot, history.id));
-                        *loss = (snapshot, history.id).max(*loss);
+                    diff.for_each_deleted(references, |id, _| {
+                        losses.push((id, (snapshot, history.id)));
                         Ok(())
                     })?;
                 } else if let blocks @ [_, ..] = &diff.blocks()?[..] {
@@ -71,19 +85,33 @@ impl Memory {
                 }
             }
             Ok(())
-        })?;
+        };
+        let (links, hierarchy) = Links::read_with(image, remember, context)?;
+        memory.losses = vec![(0, 0); links.deleted.len()];
+        for (id, loss) in losses {
+            if let Some((slot, _)) = links.deleted.find(id) {
+                memory.losses[slot] = loss.max(memory.losses[slot]);
+            }
+        }
         for snapshot in Snapshots::read(image)?.all {
             let root = (!snapshot.root.is_empty()).then(|| Message::checked(&snapshot.root));
             let root = root.map(|root| (root.integer(2), root.text(3).into_owned()));
             memory.directories.extend(root.as_ref().map(|root| root.0));
             memory.snapshots.insert(snapshot.id, root);
         }
-        Ok(memory)
+        Ok((memory, (links, hierarchy)))
     }
 
+    /// Whether snapshots keep an inode, or blocks that it has lost, and a report needs to know.
     #[inline(always)]
-    pub(super) fn has_former_blocks(&self, id: u64) -> bool {
-        !self.former_blocks.is_empty() && self.former_blocks.contains_key(&id)
+    pub(super) fn concerns(&self, id: u64, standing: Standing) -> bool {
+        match standing {
+            Standing::Live => {
+                !self.former_blocks.is_empty() && self.former_blocks.contains_key(&id)
+            }
+            Standing::SnapshotOnly => self.is_wanted,
+            Standing::Unreachable => false,
+        }
     }
 
     /// Adds an inode that only snapshots keep, or the blocks that a live one has lost. A block
@@ -94,7 +122,7 @@ impl Memory {
         finds: &mut Finds,
         (inode, is_owned): (&Inode<'_>, bool),
         standing: Standing,
-        links: &Links,
+        (links, scope): (&Links, &Scope),
     ) {
         let own = match standing {
             Standing::Live => {
@@ -102,27 +130,41 @@ impl Memory {
             }
             _ => self.origin(inode.id(), links),
         };
-        let mut blocks = BTreeMap::new();
-        for &(block, snapshot) in self.former_blocks.get(&inode.id()).into_iter().flatten() {
-            let origin = Origin { snapshot: Some(snapshot), went_with_directory: false, ..own };
-            // The diffs come newest first. The oldest has the size, and the newest the snapshot.
-            blocks.entry(block.id).or_insert((block, origin)).0 = block;
-        }
-        let mut add = |origin, more| *finds.totals.entry((origin, is_owned)).or_default() += more;
-        if standing == Standing::Live {
-            inode.blocks().for_each(|block| _ = blocks.remove(&block.id));
-        } else {
-            blocks.extend(inode.blocks().map(|block| (block.id, (block, own))));
-            add(own, Totals { blocks: 0, bytes: 0, raw_bytes: 0, ..Totals::of(inode) });
-        }
-        for (block, origin) in blocks.into_values().filter(|(block, _)| !block.is_freed()) {
+        let mut add = |origin, totals| {
+            let (live, snapshot) = self.home(origin, links, &mut finds.homes);
+            if is_owned && is_covered(live, links, scope) {
+                let snapshot = snapshot.filter(|id| self.snapshots.contains_key(id));
+                *finds.kept.by_snapshot.entry(snapshot).or_default() += totals;
+            }
+            if let Some(id) = live.filter(|_| self.needs_directories) {
+                *finds.kept.by_directory.entry(id).or_default() += totals;
+            }
+        };
+        let totals_of = |block: Block| {
             let (bytes, raw_bytes) = (block.size, inode.raw(block.size));
-            add(origin, Totals { blocks: 1, bytes, raw_bytes, ..Totals::default() });
+            Totals { blocks: 1, bytes, raw_bytes, ..Totals::default() }
+        };
+        if standing != Standing::Live {
+            let mut totals = Totals { blocks: 0, bytes: 0, raw_bytes: 0, ..Totals::of(inode) };
+            totals +=
+                inode.blocks().filter(|block| !block.is_freed()).map(totals_of).sum::<Totals>();
+            add(own, totals);
+        }
+        let Some(former) = self.former_blocks.get(&inode.id()) else { return };
+        let mut lost = BTreeMap::new();
+        for &(block, snapshot) in former {
+            // The diffs come newest first. The oldest has the size, and the newest the snapshot.
+            lost.entry(block.id).or_insert((block, snapshot)).0 = block;
+        }
+        inode.blocks().for_each(|block| _ = lost.remove(&block.id));
+        for (block, snapshot) in lost.into_values().filter(|(block, _)| !block.is_freed()) {
+            let origin = Origin { snapshot: Some(snapshot), went_with_directory: false, ..own };
+            add(origin, totals_of(block));
         }
     }
 
     fn origin(&self, id: u64, links: &Links) -> Origin {
-        let (lists, loss) = (&links.lists, self.losses.get(&id));
+        let (lists, loss) = (&links.lists, links.deleted.find(id).map(|(at, _)| &self.losses[at]));
         let parent = lists.parents.get(id).and_then(|at| lists.directory_ids.get(at as usize));
         Origin {
             directory: parent.or(loss.map(|loss| &loss.1)).copied().unwrap_or(id),
@@ -155,21 +197,17 @@ impl Memory {
     }
 
     pub(super) fn finish(&self, finds: &[&Finds], links: &Links, scope: &Scope) -> Kept {
-        let (mut kept, mut known) = (Kept::default(), HashMap::default());
-        let is_covered =
-            |id: Option<u64>| id.map_or(scope.path == "/", |id| scope.holds_id(id, links));
+        let mut kept = Kept::default();
         for (&id, root) in &self.snapshots {
-            if is_covered(root.as_ref().map(|root| root.0)) {
+            if is_covered(root.as_ref().map(|root| root.0), links, scope) {
                 kept.by_snapshot.insert(Some(id), Totals::default());
             }
         }
-        for (&(origin, is_owned), &totals) in finds.iter().flat_map(|finds| &finds.totals) {
-            let (live, snapshot) = self.home(origin, links, &mut known);
-            if is_owned && is_covered(live) {
-                let snapshot = snapshot.filter(|id| self.snapshots.contains_key(id));
+        for Finds { kept: part, .. } in finds {
+            for (&snapshot, &totals) in &part.by_snapshot {
                 *kept.by_snapshot.entry(snapshot).or_default() += totals;
             }
-            if let Some(id) = live {
+            for (&id, &totals) in &part.by_directory {
                 *kept.by_directory.entry(id).or_default() += totals;
             }
         }
@@ -192,4 +230,9 @@ impl Memory {
         };
         Ok(kept.by_snapshot.iter().map(row).collect())
     }
+}
+
+/// What has no live directory belongs only to a survey of everything.
+fn is_covered(live: Option<u64>, links: &Links, scope: &Scope) -> bool {
+    live.map_or(scope.path == "/", |id| scope.holds_id(id, links))
 }

@@ -33,7 +33,7 @@ use scope::Scope;
 #[cfg(feature = "render")]
 pub(crate) use spread::Spread;
 
-use crate::tree::{Census, Links};
+use crate::tree::Census;
 use crate::{Clock, Image, Result, StoragePolicy, Totals};
 
 /// Makes the reports that `options` names, and checks that every inode that the image's
@@ -61,9 +61,8 @@ pub fn survey(image: &Image, options: &SurveyOptions, context: &Context) -> Resu
     if let Some(last) = options.dates.1.or(options.as_of) {
         calendar::range(options, last)?;
     }
-    let (links, hierarchy) = Links::read(image, context)?;
+    let (memory, (links, hierarchy)) = Memory::read(image, options, context)?;
     let scope = Scope::read(image, (&links, &hierarchy), options, context)?;
-    let memory = Memory::read(image)?;
     let pass = Pass::new((image, &links), options, &scope, &memory);
     let parts = pass.run(context)?;
     let census = Census::checked(parts.iter().map(|part| part.census), &links, image)?;

@@ -128,10 +128,8 @@ impl<'a> Pass<'a> {
         let (standing, number) = part.census.count_child(self.links, id, is_directory, parent);
         let is_owned = options.user.as_ref().is_none_or(|user| user == inode.user())
             && options.group.as_ref().is_none_or(|group| group == inode.group());
-        if standing == Standing::SnapshotOnly
-            || (standing == Standing::Live && self.memory.has_former_blocks(id))
-        {
-            self.memory.add(&mut part.kept, (inode, is_owned), standing, self.links);
+        if self.memory.concerns(id, standing) {
+            self.memory.add(&mut part.kept, (inode, is_owned), standing, (self.links, self.scope));
         }
         if standing != Standing::Live {
             return;

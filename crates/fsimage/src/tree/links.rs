@@ -36,7 +36,7 @@ pub(crate) struct Lists {
 pub(crate) struct Links {
     pub(crate) lists: Lists,
     /// What snapshots remember as deleted from some directory.
-    deleted: IdMap,
+    pub(crate) deleted: IdMap,
     standings: Vec<Standing>,
 }
 
@@ -114,6 +114,15 @@ pub(crate) fn for_each_child(
 
 impl Links {
     pub(crate) fn read(image: &Image, context: &Context) -> Result<(Self, Hierarchy)> {
+        Self::read_with(image, |_, _| Ok(()), context)
+    }
+
+    /// Also shows `visit` each history, which spares it a pass of its own over the diffs.
+    pub(crate) fn read_with(
+        image: &Image,
+        mut visit: impl FnMut(&History, &References) -> Decoded<()>,
+        context: &Context,
+    ) -> Result<(Self, Hierarchy)> {
         let references = References::read(image)?;
         let mut deleted = Vec::new();
         History::for_each(image, |history| {
@@ -123,6 +132,7 @@ impl Links {
                     Ok(())
                 })?;
             }
+            visit(history, &references)?;
             Ok(context.check_cancelled()?)
         })?;
         let deleted = IdMap::of_positions(&deleted);
