@@ -126,6 +126,7 @@ pub(crate) use for_each_field;
 /// Appends fields to a message.
 pub(crate) trait Encode {
     fn put_integer(&mut self, number: u32, value: u64);
+    fn put_fixed64(&mut self, number: u32, value: u64);
     fn put_bytes(&mut self, number: u32, bytes: &[u8]);
 }
 
@@ -133,6 +134,11 @@ impl Encode for Vec<u8> {
     fn put_integer(&mut self, number: u32, value: u64) {
         write_varint(self, u64::from(number) << 3);
         write_varint(self, value);
+    }
+
+    fn put_fixed64(&mut self, number: u32, value: u64) {
+        write_varint(self, u64::from(number) << 3 | 1);
+        self.extend(value.to_le_bytes());
     }
 
     fn put_bytes(&mut self, number: u32, bytes: &[u8]) {

@@ -37,6 +37,7 @@ pub mod lines;
 mod locator;
 #[cfg(feature = "parquet")]
 pub mod parquet;
+mod read_ahead;
 pub mod sequence_file;
 pub mod wire;
 

@@ -24,6 +24,7 @@ use std::ops::Range;
 use howdah_core::{Error, InputFile, Result};
 
 use crate::codec::Codec;
+use crate::read_ahead::read_ahead;
 
 /// The longest line that is read: 256 MiB.
 pub const MAX_LINE: usize = 256 << 20;
@@ -94,6 +95,12 @@ impl<'a> LineChunks<'a> {
     fn new(file: &InputFile, source: Box<dyn Read + Send>, buffer: &'a mut Vec<u8>) -> Self {
         let file = file.clone();
         Self { file, source, buffer, pending: 0..0, offset: 0, end: u64::MAX, skip_first: false }
+    }
+
+    /// Reads and decompresses on one more thread, which pays if a core is idle.
+    #[must_use]
+    pub fn with_read_ahead(self) -> Self {
+        Self { source: read_ahead(self.source), ..self }
     }
 
     /// The next lines, or `None` after the last.

@@ -41,7 +41,9 @@ pub(crate) fn read_splits(
     context.begin("reading", Some(splits.iter().map(Split::size).sum()), Unit::Bytes);
     let context = &memory::limit_threads(context, SplitReader::footprint(splits, options)?);
     let workers = context.threads().min(splits.len());
-    let new_worker = || (SplitReader::new(options), Tally::one_of(workers, options, context));
+    let has_spare_thread = workers * 2 <= context.threads();
+    let new_worker =
+        || (SplitReader::new(options, has_spare_thread), Tally::one_of(workers, options, context));
     let workers = context
         .fold(splits, new_worker, |(reader, tally), split| reader.read(split, tally, context))?;
 
@@ -91,6 +93,6 @@ pub fn plan(
 /// If the split cannot be read to its end.
 pub fn work(split: &Split, options: &ComputeOptions, context: &Context) -> Result<Tally> {
     let mut tally = Tally::new(options, context);
-    SplitReader::new(options).read(split, &mut tally, context)?;
+    SplitReader::new(options, false).read(split, &mut tally, context)?;
     Ok(tally)
 }

@@ -1,24 +1,26 @@
-//! Reads XML one small element at a time.
+//! One element of XML with all that is in it.
 
-use std::io::BufRead;
 use std::ops::Range;
 
-use quick_xml::Reader;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::Event;
 
 use crate::error::{Decoded, Fault};
 use crate::message::Encode;
 
-/// Room for the largest directory that a NameNode can be set to allow.
-const MAX_ELEMENT: usize = 256 << 20;
-
 /// oiv nests five levels within a record.
 const MAX_DEPTH: usize = 16;
 
-pub(super) struct Parser<R> {
-    reader: Reader<std::io::Take<R>>,
-    event: Vec<u8>,
+const CUT_SHORT: &str = "the XML is cut short";
+
+/// Where a [`Tree`] reads from.
+pub(super) trait Events {
+    fn next(&mut self) -> Decoded<Event<'_>>;
+}
+
+/// Holds one element after another.
+#[derive(Default)]
+pub(super) struct Tree {
     /// The names and texts of the current element and its descendants.
     strings: String,
     nodes: Vec<Node>,
@@ -39,56 +41,36 @@ pub(super) struct Element<'a> {
     nodes: &'a [Node],
 }
 
-impl<R: BufRead> Parser<R> {
-    pub(super) fn new(input: R) -> Self {
-        let mut reader = Reader::from_reader(input.take(0));
-        reader.config_mut().expand_empty_elements = true;
-        Self {
-            reader,
-            event: Vec::new(),
-            strings: String::new(),
-            nodes: Vec::new(),
-            has_changed_line_ends: false,
-        }
-    }
-
-    pub(super) fn position(&self) -> u64 {
-        self.reader.buffer_position()
-    }
-
-    /// Enters the next child of the current element and gives its name, or else leaves the element.
-    /// With `is_first`, text before it is an error.
-    pub(super) fn enter(&mut self, is_first: bool) -> Decoded<Option<&str>> {
-        self.reader.get_mut().set_limit(if is_first { 1 << 20 } else { MAX_ELEMENT as u64 });
+impl Tree {
+    /// Reads up to the next start tag and gives its name, or else up to the next end tag. With
+    /// `is_first`, text also ends the search.
+    pub(super) fn enter(
+        &mut self,
+        events: &mut impl Events,
+        is_first: bool,
+    ) -> Decoded<Option<&str>> {
         self.strings.clear();
         loop {
-            match next_event(&mut self.reader, &mut self.event)? {
+            match events.next()? {
                 Event::Start(tag) => break self.strings.push_str(tag.name().0),
                 Event::End(_) => return Ok(None),
                 Event::Text(text) if is_first && !text.trim().is_empty() => return Ok(None),
                 Event::Text(text) => self.has_changed_line_ends |= text.contains('\r'),
+                Event::Eof => return Err(Fault::damage(CUT_SHORT)),
                 _ => {}
             }
         }
         Ok(Some(&self.strings))
     }
 
-    /// Reads the whole next child of the current element, or else leaves the element.
-    pub(super) fn next_child(&mut self) -> Decoded<Option<Element<'_>>> {
-        if self.enter(false)?.is_none() {
-            return Ok(None);
-        }
-        self.rest_of_element().map(Some)
-    }
-
     /// Reads all of the element that was just entered.
-    pub(super) fn rest_of_element(&mut self) -> Decoded<Element<'_>> {
-        let Self { reader, event, strings, nodes, has_changed_line_ends } = self;
+    pub(super) fn read_rest(&mut self, events: &mut impl Events) -> Decoded<Element<'_>> {
+        let Self { strings, nodes, has_changed_line_ends } = self;
         nodes.clear();
         nodes.push(Node { name: 0..strings.len(), text_end: 0, descendants: 0 });
         let (mut open, mut depth) = ([0; MAX_DEPTH], 1);
         while depth > 0 {
-            match next_event(reader, event)? {
+            match events.next()? {
                 Event::Start(tag) => {
                     *open
                         .get_mut(depth)
@@ -125,49 +107,22 @@ impl<R: BufRead> Parser<R> {
                         }
                     }
                 }
+                Event::Eof => return Err(Fault::damage(CUT_SHORT)),
                 _ => {}
             }
         }
-        Ok(Element { strings, nodes })
+        Ok(self.root())
     }
 
-    /// Fails if another element follows the root, as when dumps were appended to one file.
-    pub(super) fn finish(mut self) -> Decoded<()> {
-        loop {
-            self.event.clear();
-            match self.reader.read_event_into(&mut self.event).map_err(xml_fault)? {
-                Event::Eof => return Ok(()),
-                Event::Start(_) => return Err(Fault::damage("more XML follows </fsimage>")),
-                _ => {}
-            }
-        }
+    /// The element that was read last.
+    pub(super) fn root(&self) -> Element<'_> {
+        Element { strings: &self.strings, nodes: &self.nodes }
     }
-}
 
-fn next_event<'a, R: BufRead>(
-    reader: &mut Reader<std::io::Take<R>>,
-    buffer: &'a mut Vec<u8>,
-) -> Decoded<Event<'a>> {
-    buffer.clear();
-    match reader.read_event_into(buffer) {
-        Ok(Event::Eof) | Err(_) if reader.get_ref().limit() == 0 => {
-            Err(Fault::damage("an element is over the limit of 256 MiB"))
-        }
-        Ok(Event::Eof) => Err(Fault::damage("the XML is cut short")),
-        other => other.map_err(xml_fault),
-    }
-}
-
-fn xml_fault(error: quick_xml::Error) -> Fault {
-    match error {
-        quick_xml::Error::Io(cause) => match std::sync::Arc::try_unwrap(cause) {
-            Ok(cause) => crate::image::read_fault(cause),
-            Err(cause) => Fault::damage(cause),
-        },
-        quick_xml::Error::Syntax(_) => {
-            Fault::damage(format!("the XML is cut short or malformed: {error}"))
-        }
-        other => Fault::damage(other),
+    /// Moves the element out. Both trees can read on.
+    pub(super) fn take(&mut self) -> Self {
+        let empty = Self { has_changed_line_ends: self.has_changed_line_ends, ..Self::default() };
+        std::mem::replace(self, empty)
     }
 }
 

@@ -1,5 +1,7 @@
 //! From the XML of an inode to its record.
 
+use std::sync::Mutex;
+
 use foldhash::HashMap;
 use hadoop_io::wire::write_delimited;
 
@@ -8,15 +10,22 @@ use crate::error::{Decoded, Fault};
 use crate::image::NUMBER_MASK;
 use crate::inode::RIGHTS;
 use crate::message::Encode;
-use crate::{AclKind, TypeQuota, XAttr};
+use crate::{AclKind, TypeQuota, XAttr, lock};
 
 /// Numbers the names of users, groups and xattrs as they appear, in one table.
+///
+/// The numbers depend on the threads, so they are stored in a fixed width.
 #[derive(Default)]
-pub(super) struct InodeEncoder {
+pub(super) struct StringTable(Mutex<HashMap<String, u32>>);
+
+/// One thread's encoder.
+pub(super) struct InodeEncoder<'a> {
+    table: &'a StringTable,
+    /// The part of the table that it has needed.
     numbers: HashMap<String, u32>,
 }
 
-impl InodeEncoder {
+impl InodeEncoder<'_> {
     pub(super) fn inode(&mut self, inode: Element<'_>) -> Decoded<Vec<u8>> {
         let kind = inode.required("type")?.choice(&["FILE", "DIRECTORY", "SYMLINK"])?;
         let body = [Self::file, Self::directory, Self::symlink][kind as usize](self, inode)?;
@@ -41,7 +50,7 @@ impl InodeEncoder {
         // oiv prints a replication of 1 for a striped file, which stores none.
         let is_striped = file.child("erasureCodingPolicyId").is_some();
         let mut body = file.encode(&INTEGERS[usize::from(is_striped)..], &[])?;
-        body.put_integer(5, self.permission(file)?);
+        body.put_fixed64(5, self.permission(file)?);
         put_blocks(&mut body, 6, file)?;
         if let Some(writer) = file.child("file-under-construction") {
             body.put_bytes(7, &writer.encode(&[], &[("clientName", 1), ("clientMachine", 2)])?);
@@ -52,7 +61,7 @@ impl InodeEncoder {
 
     pub(super) fn directory(&mut self, directory: Element<'_>) -> Decoded<Vec<u8>> {
         let mut body = directory.encode(&[("mtime", 1), ("nsquota", 2), ("dsquota", 3)], &[])?;
-        body.put_integer(4, self.permission(directory)?);
+        body.put_fixed64(4, self.permission(directory)?);
         self.put_features(&mut body, 5, directory)?;
         let mut quotas = Vec::new();
         for quota in directory.children().filter(|child| child.name() == "typeQuota") {
@@ -68,7 +77,7 @@ impl InodeEncoder {
 
     fn symlink(&mut self, link: Element<'_>) -> Decoded<Vec<u8>> {
         let mut body = link.encode(&[("mtime", 3), ("atime", 4)], &[("target", 2)])?;
-        body.put_integer(1, self.permission(link)?);
+        body.put_fixed64(1, self.permission(link)?);
         Ok(body)
     }
 
@@ -98,7 +107,7 @@ impl InodeEncoder {
                 let namespace = xattr.required("ns")?.choice(&XAttr::NAMESPACES)? as u32;
                 let name = self.number(&xattr.required("name")?.text())?;
                 let mut message = xattr.encode(&[], &[("val", 2)])?;
-                message.put_integer(1, (namespace << 30 | (namespace & 4) << 3 | name << 6).into());
+                message.put_fixed64(1, (namespace << 30 | (namespace & 4) << 3 | name << 6).into());
                 if let Some(value) = xattr.child("valHex") {
                     message.put_bytes(2, &value.hex()?);
                 }
@@ -126,20 +135,32 @@ impl InodeEncoder {
         if let Some(&number) = self.numbers.get(name) {
             return Ok(number);
         }
-        let number = self.numbers.len() as u32 + 1;
-        if number > NUMBER_MASK {
-            return Err(Fault::damage("there are more users and groups than an image can have"));
-        }
+        let number = self.table.number(name)?;
         self.numbers.insert(name.to_owned(), number);
         Ok(number)
     }
+}
+
+impl StringTable {
+    pub(super) fn encoder(&self) -> InodeEncoder<'_> {
+        InodeEncoder { table: self, numbers: HashMap::default() }
+    }
+
+    fn number(&self, name: &str) -> Decoded<u32> {
+        let mut numbers = lock(&self.0);
+        let next = numbers.len() as u32 + 1;
+        match *numbers.entry(name.to_owned()).or_insert(next) {
+            number @ ..=NUMBER_MASK => Ok(number),
+            _ => Err(Fault::damage("there are more users and groups than an image can have")),
+        }
+    }
 
     /// The section that holds the names.
-    pub(super) fn string_table(self) -> Vec<u8> {
-        let (mut section, mut header) = (Vec::new(), Vec::new());
-        header.put_integer(1, self.numbers.len() as u64);
+    pub(super) fn section(&self) -> Vec<u8> {
+        let (numbers, mut section, mut header) = (lock(&self.0), Vec::new(), Vec::new());
+        header.put_integer(1, numbers.len() as u64);
         write_delimited(&mut section, &header);
-        for (name, number) in self.numbers {
+        for (name, &number) in numbers.iter() {
             let mut entry = Vec::new();
             entry.put_integer(1, number.into());
             entry.put_bytes(2, name.as_bytes());

@@ -2,6 +2,8 @@
 
 mod element;
 mod inodes;
+mod input;
+mod parser;
 mod sections;
 
 use std::io::{self, BufRead, BufReader, Read};
@@ -11,8 +13,10 @@ use hadoop_io::codec::Codec;
 use hadoop_io::wire::write_delimited;
 use howdah_core::{Context, InputFile, ReadAt, SpillFile, Unit};
 
-use element::{Element, Parser};
-use inodes::InodeEncoder;
+use element::Element;
+use inodes::{InodeEncoder, StringTable};
+use input::{Input, locate};
+use parser::Parser;
 use sections::Counted;
 
 use crate::error::Decoded;
@@ -31,7 +35,7 @@ pub(crate) fn convert(
     context: &Context,
 ) -> Result<InputFile> {
     let stored = BufReader::with_capacity(BUFFER_SIZE, file.reader(0..file.size())?);
-    let mut input: Box<dyn BufRead> = match codec {
+    let mut input: Box<dyn BufRead + Send> = match codec {
         Some(codec) => {
             let decoder = codec.decoder(stored).map_err(|cause| file.read_error(cause))?;
             Box::new(BufReader::with_capacity(BUFFER_SIZE, decoder))
@@ -62,18 +66,15 @@ pub(crate) fn convert(
     }
     context.begin("reading XML", codec.is_none().then_some(file.size()), Unit::Bytes);
     let mut converter = Converter {
-        parser,
-        context,
-        encoder: InodeEncoder::default(),
+        input: Input::new(file.name(), parser, context),
+        strings: StringTable::default(),
         layout_version: OLD_DIALECT_LAYOUT as u64,
         inode_header: None,
         spill: SpillFile::create(context)?,
         sections: Vec::new(),
-        reported: 0,
     };
     if let Err(fault) = converter.read_sections() {
-        return Err(fault
-            .locate(file.name(), format!("the XML before byte {}", converter.parser.position())));
+        return Err(locate(fault, file.name(), converter.input.parser.position()));
     }
     let converted = converter.finish().map_err(|fault| fault.locate(file.name(), "the XML"))?;
     Ok(InputFile::new(file.name(), Arc::new(converted)))
@@ -81,27 +82,34 @@ pub(crate) fn convert(
 
 /// Spills the inodes as they come, and holds the other sections until the end.
 struct Converter<'a, R> {
-    parser: Parser<R>,
-    context: &'a Context,
-    encoder: InodeEncoder,
+    input: Input<'a, R>,
+    strings: StringTable,
     layout_version: u64,
     inode_header: Option<Vec<u8>>,
     spill: SpillFile,
     sections: Vec<(Section, Vec<u8>)>,
-    reported: u64,
 }
 
-impl<R: BufRead> Converter<'_, R> {
+/// What a piece of the inodes' section holds.
+#[derive(Default)]
+struct Inodes {
+    records: Vec<u8>,
+    count: u64,
+    last_id: Option<u64>,
+    declared: Option<u64>,
+}
+
+impl<R: BufRead + Send> Converter<'_, R> {
     fn read_sections(&mut self) -> Decoded<()> {
-        while let Some(name) = self.parser.enter(false)? {
-            let section = match name {
+        while let Some(name) = self.input.parser.enter(false)?.map(str::to_owned) {
+            let section = match &*name {
                 "version" => {
-                    self.layout_version =
-                        self.parser.rest_of_element()?.required("layoutVersion")?.integer()?;
+                    let version = self.input.parser.rest_of_element()?;
+                    self.layout_version = version.required("layoutVersion")?.integer()?;
                     continue;
                 }
                 "INodeSection" => {
-                    self.inode_header = Some(self.inodes()?);
+                    self.inode_header = Some(self.inodes(&name)?);
                     continue;
                 }
                 "NameSection" => (Section::NAME_SYSTEM, self.one_record(sections::name_system)?),
@@ -109,20 +117,15 @@ impl<R: BufRead> Converter<'_, R> {
                     (Section::ERASURE_CODING, self.one_record(sections::erasure_coding)?)
                 }
                 "INodeReferenceSection" => {
-                    (Section::REFERENCES, self.records(sections::reference)?)
+                    (Section::REFERENCES, self.records(&name, sections::reference)?)
                 }
                 "INodeDirectorySection" => {
-                    (Section::DIRECTORIES, self.records(sections::directory)?)
+                    (Section::DIRECTORIES, self.records(&name, sections::directory)?)
                 }
                 "FileUnderConstructionSection" => {
-                    (Section::OPEN_FILES, self.records(sections::open_file)?)
+                    (Section::OPEN_FILES, self.records(&name, sections::open_file)?)
                 }
-                "SnapshotDiffSection" => (
-                    Section::DIFFS,
-                    self.fold(|section, child, encoder| {
-                        sections::history(child, encoder, section)
-                    })?,
-                ),
+                "SnapshotDiffSection" => (Section::DIFFS, self.joined(&name, sections::history)?),
                 "SnapshotSection" => {
                     (Section::SNAPSHOTS, self.fold(Counted::add_to_snapshots)?.finish(&[3]))
                 }
@@ -146,65 +149,79 @@ impl<R: BufRead> Converter<'_, R> {
         Ok(())
     }
 
-    /// Folds the children of the section that was just entered.
+    /// Folds the children of a short section that was just entered.
     fn fold<S: Default>(
         &mut self,
-        mut add: impl FnMut(&mut S, Element<'_>, &mut InodeEncoder) -> Decoded<()>,
+        mut add: impl FnMut(&mut S, Element<'_>, &mut InodeEncoder<'_>) -> Decoded<()>,
     ) -> Decoded<S> {
-        let mut state = S::default();
-        while let Some(child) = self.parser.next_child()? {
-            add(&mut state, child, &mut self.encoder)?;
-            self.report_progress()?;
+        let (mut state, mut encoder) = (S::default(), self.strings.encoder());
+        while let Some(child) = self.input.parser.next_child()? {
+            add(&mut state, child, &mut encoder)?;
+            self.input.report_progress()?;
         }
         Ok(state)
     }
 
-    fn report_progress(&mut self) -> Decoded<()> {
-        let unreported = self.parser.position() - self.reported;
-        if unreported >= BUFFER_SIZE as u64 {
-            self.reported += unreported;
-            self.context.advance(unreported)?;
-        }
-        Ok(())
-    }
-
     fn one_record(&mut self, encode: fn(Element<'_>) -> Decoded<Vec<u8>>) -> Decoded<Vec<u8>> {
         let mut section = Vec::new();
-        write_delimited(&mut section, &encode(self.parser.rest_of_element()?)?);
+        write_delimited(&mut section, &encode(self.input.parser.rest_of_element()?)?);
         Ok(section)
     }
 
-    fn records(&mut self, encode: fn(Element<'_>) -> Decoded<Vec<u8>>) -> Decoded<Vec<u8>> {
-        self.fold(|section, child, _| encode(child).map(|record| write_delimited(section, &record)))
+    fn records(
+        &mut self,
+        name: &str,
+        encode: fn(Element<'_>) -> Decoded<Vec<u8>>,
+    ) -> Decoded<Vec<u8>> {
+        self.joined(name, |bytes, child, _| {
+            encode(child).map(|record| write_delimited(bytes, &record))
+        })
+    }
+
+    /// All that `add` appends for the children of a long section.
+    fn joined(
+        &mut self,
+        name: &str,
+        add: impl Fn(&mut Vec<u8>, Element<'_>, &mut InodeEncoder<'_>) -> Decoded<()> + Sync,
+    ) -> Decoded<Vec<u8>> {
+        let mut section = Vec::new();
+        self.input.fold_pieces((name, &self.strings), add, |bytes| {
+            section.extend(bytes);
+            Ok(())
+        })?;
+        Ok(section)
     }
 
     /// Spills the inodes, and gives their header.
-    fn inodes(&mut self) -> Decoded<Vec<u8>> {
-        let (mut header, mut records) = (Vec::new(), Vec::new());
-        let (mut declared, mut count) = (None, 0);
-        while let Some(child) = self.parser.next_child()? {
+    fn inodes(&mut self, name: &str) -> Decoded<Vec<u8>> {
+        let add = |piece: &mut Inodes, child: Element<'_>, encoder: &mut InodeEncoder<'_>| {
             match child.name() {
-                "lastInodeId" => header.put_integer(1, child.integer()?),
-                "numInodes" => declared = Some(child.integer()?),
+                "lastInodeId" => piece.last_id = Some(child.integer()?),
+                "numInodes" => piece.declared = Some(child.integer()?),
                 "inode" => {
-                    write_delimited(&mut records, &self.encoder.inode(child)?);
-                    count += 1;
+                    write_delimited(&mut piece.records, &encoder.inode(child)?);
+                    piece.count += 1;
                 }
                 _ => {}
             }
-            if records.len() >= BUFFER_SIZE {
-                self.spill.append(&records)?;
-                records.clear();
-            }
-            self.report_progress()?;
-        }
-        self.spill.append(&records)?;
-        header.put_integer(2, declared.unwrap_or(count));
+            Ok(())
+        };
+        let mut all = Inodes::default();
+        self.input.fold_pieces((name, &self.strings), add, |piece| {
+            self.spill.append(&piece.records)?;
+            all.count += piece.count;
+            all.last_id = all.last_id.or(piece.last_id);
+            all.declared = piece.declared.or(all.declared);
+            Ok(())
+        })?;
+        let mut header = Vec::new();
+        header.put_integer(1, all.last_id.unwrap_or(0));
+        header.put_integer(2, all.declared.unwrap_or(all.count));
         Ok(header)
     }
 
     fn finish(mut self) -> Decoded<Converted> {
-        self.parser.finish()?;
+        self.input.parser.finish()?;
         let mut head = MAGIC.to_vec();
         write_delimited(&mut head, self.inode_header.as_deref().unwrap_or_default());
         let start = head.len() as u64;
@@ -221,7 +238,7 @@ impl<R: BufRead> Converter<'_, R> {
         if self.inode_header.is_some() {
             list(Section::INODES, MAGIC.len() as u64, start + self.spill.append(&[])?.end);
         }
-        self.sections.push((Section::STRINGS, self.encoder.string_table()));
+        self.sections.push((Section::STRINGS, self.strings.section()));
         for (section, bytes) in self.sections {
             let range = self.spill.append(&bytes)?;
             list(section, start + range.start, start + range.end);

@@ -38,7 +38,7 @@ impl Counted {
     pub(super) fn add_to_snapshots(
         &mut self,
         child: Element<'_>,
-        inodes: &mut InodeEncoder,
+        inodes: &mut InodeEncoder<'_>,
     ) -> Decoded<()> {
         match child.name() {
             "snapshotCounter" => self.header.put_integer(1, child.integer()?),
@@ -196,9 +196,9 @@ pub(super) fn directory(element: Element<'_>) -> Decoded<Vec<u8>> {
 
 /// Appends the records of one inode's diffs.
 pub(super) fn history(
-    element: Element<'_>,
-    inodes: &mut InodeEncoder,
     section: &mut Vec<u8>,
+    element: Element<'_>,
+    inodes: &mut InodeEncoder<'_>,
 ) -> Decoded<()> {
     let named = |name: &'static str| {
         element.children().filter(move |child| child.name().eq_ignore_ascii_case(name))
@@ -218,7 +218,11 @@ pub(super) fn history(
     })
 }
 
-fn file_diff(diff: Element<'_>, inodes: &mut InodeEncoder, section: &mut Vec<u8>) -> Decoded<()> {
+fn file_diff(
+    diff: Element<'_>,
+    inodes: &mut InodeEncoder<'_>,
+    section: &mut Vec<u8>,
+) -> Decoded<()> {
     let mut record = diff.encode(&[("snapshotId", 1), ("size", 2)], &[("name", 3)])?;
     // oiv prints a copy without an owner where there is none.
     let is_real = |copy: &Element<'_>| {
@@ -234,7 +238,7 @@ fn file_diff(diff: Element<'_>, inodes: &mut InodeEncoder, section: &mut Vec<u8>
 
 fn directory_diff(
     diff: Element<'_>,
-    inodes: &mut InodeEncoder,
+    inodes: &mut InodeEncoder<'_>,
     section: &mut Vec<u8>,
 ) -> Decoded<()> {
     let integers =

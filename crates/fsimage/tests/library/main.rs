@@ -71,11 +71,15 @@ impl Dump {
     }
 
     fn open(&self) -> Image {
+        open(self.xml()).unwrap()
+    }
+
+    fn xml(&self) -> String {
         let Self { inodes, lists } = self;
         let sections = format!(
             "<INodeSection>{inodes}</INodeSection><INodeDirectorySection>{lists}</INodeDirectorySection>"
         );
-        open(format!("<fsimage>{sections}</fsimage>")).unwrap()
+        format!("<fsimage>{sections}</fsimage>")
     }
 }
 

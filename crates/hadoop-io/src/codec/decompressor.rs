@@ -1,6 +1,7 @@
 use std::io::{self, ErrorKind, Read};
 
-use flate2::{Decompress, FlushDecompress, Status};
+use sirocco::Format;
+use sirocco::inflate::Decoder;
 
 use super::blocks::{ChunkCodec, Framing};
 use super::{Codec, damaged};
@@ -12,7 +13,7 @@ pub struct Decompressor {
 }
 
 enum State {
-    Deflate(Decompress),
+    Deflate(Box<Decoder>),
     Blocks(ChunkCodec),
     Zstd(zstd::zstd_safe::DCtx<'static>),
     Bzip2,
@@ -22,7 +23,8 @@ impl Decompressor {
     /// A decompressor for `codec`.
     pub fn new(codec: Codec) -> Self {
         let state = match codec {
-            Codec::Zlib | Codec::Gzip => State::Deflate(inflater_for(codec)),
+            Codec::Zlib => State::Deflate(Box::new(Decoder::new(Format::Zlib))),
+            Codec::Gzip => State::Deflate(Box::new(Decoder::new(Format::Gzip))),
             Codec::Bzip2 => State::Bzip2,
             Codec::Snappy => State::Blocks(ChunkCodec::Snappy),
             Codec::Lz4 => State::Blocks(ChunkCodec::Lz4),
@@ -49,7 +51,7 @@ impl Decompressor {
     ) -> io::Result<()> {
         let codec = self.codec;
         let length = match &mut self.state {
-            State::Deflate(inflater) => inflate(inflater, codec, packed, limit, plain),
+            State::Deflate(decoder) => inflate(decoder, packed, limit, plain),
             State::Blocks(chunks) => unpack_blocks(chunks, packed, limit, plain),
             State::Zstd(context) => {
                 let reset = context.reset(zstd::zstd_safe::ResetDirective::SessionOnly);
@@ -67,10 +69,6 @@ impl Decompressor {
     }
 }
 
-fn inflater_for(codec: Codec) -> Decompress {
-    if codec == Codec::Gzip { Decompress::new_gzip(15) } else { Decompress::new(true) }
-}
-
 // Each of these returns the plain length, and stops as soon as that is known to exceed `limit`.
 
 fn read_past(decoder: impl Read, limit: usize, plain: &mut Vec<u8>) -> io::Result<usize> {
@@ -79,35 +77,25 @@ fn read_past(decoder: impl Read, limit: usize, plain: &mut Vec<u8>) -> io::Resul
 }
 
 fn inflate(
-    inflater: &mut Decompress,
-    codec: Codec,
+    decoder: &mut Decoder,
     mut packed: &[u8],
     limit: usize,
     plain: &mut Vec<u8>,
 ) -> io::Result<usize> {
-    let mut length = 0;
-    while !packed.is_empty() && length <= limit {
-        // flate2 cannot reset an inflater for gzip.
-        match codec {
-            Codec::Gzip => *inflater = inflater_for(codec),
-            _ => inflater.reset(true),
+    decoder.reset();
+    // Where the output of the current stream starts, and where it ends so far.
+    let (mut start, mut length, mut is_between_streams) = (0, 0, true);
+    while !(is_between_streams && packed.is_empty()) && length <= limit {
+        if length == plain.len() {
+            let wanted = (length * 2).max(packed.len() * 4).max(plain.capacity());
+            plain.resize(wanted.min(limit.saturating_add(1)), 0);
         }
-        let start = length;
-        while length <= limit {
-            if length == plain.len() {
-                let wanted = (length * 2).max(packed.len() * 4).max(plain.capacity());
-                plain.resize(wanted.min(limit.saturating_add(1)), 0);
-            }
-            let rest = &packed[inflater.total_in() as usize..];
-            let status = inflater.decompress(rest, &mut plain[length..], FlushDecompress::None)?;
-            length = start + inflater.total_out() as usize;
-            if status == Status::StreamEnd {
-                break;
-            } else if length < plain.len() {
-                return Err(ErrorKind::UnexpectedEof.into());
-            }
+        if is_between_streams {
+            start = length;
         }
-        packed = &packed[inflater.total_in() as usize..];
+        let step = decoder.decompress(packed, &mut plain[start..], true)?;
+        (packed, is_between_streams) = (&packed[step.consumed..], step.done);
+        length += step.output.len();
     }
     Ok(length)
 }

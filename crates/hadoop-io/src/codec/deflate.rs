@@ -1,41 +1,55 @@
-use std::io::{self, BufRead, ErrorKind, Read};
+use std::io::{self, BufRead, Read};
+use std::ops::Range;
 
-use flate2::{Decompress, FlushDecompress, Status};
+use sirocco::Format;
+use sirocco::inflate::Decoder;
 
-/// Reads zlib streams back to back, where flate2's own reader stops after the first.
-pub(super) struct ZlibReader<R> {
+/// Small enough to stay in a core's cache, and large beside the 32 KiB that are kept for matches.
+const WINDOW_SIZE: usize = 256 << 10;
+
+/// Reads zlib streams or gzip members back to back, where sirocco's reader stops after the first.
+pub(super) struct DeflateReader<R> {
     input: R,
-    inflater: Decompress,
+    decoder: Box<Decoder>,
+    window: Vec<u8>,
+    /// The part of the window that is unpacked but not yet read.
+    pending: Range<usize>,
+    is_between_streams: bool,
 }
 
-impl<R> ZlibReader<R> {
-    pub(super) fn new(input: R) -> Self {
-        Self { input, inflater: Decompress::new(true) }
+impl<R> DeflateReader<R> {
+    pub(super) fn new(format: Format, input: R) -> Self {
+        Self {
+            input,
+            decoder: Box::new(Decoder::new(format)),
+            window: vec![0; WINDOW_SIZE],
+            pending: 0..0,
+            // No bytes at all are nothing to Hadoop's zlib codec, but to gzip a file cut short.
+            is_between_streams: format == Format::Zlib,
+        }
     }
 }
 
-impl<R: BufRead> Read for ZlibReader<R> {
+impl<R: BufRead> Read for DeflateReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while !buffer.is_empty() {
-            let packed = self.input.fill_buf()?;
-            let is_at_end = packed.is_empty();
-            let (read_before, written_before) =
-                (self.inflater.total_in(), self.inflater.total_out());
-            if is_at_end && read_before == 0 {
+        while self.pending.is_empty() {
+            let (packed, mut start) = (self.input.fill_buf()?, self.pending.end);
+            if self.is_between_streams && packed.is_empty() {
                 break;
+            } else if self.is_between_streams {
+                start = 0;
+            } else if start == WINDOW_SIZE {
+                start -= self.decoder.make_room(&mut self.window);
             }
-            let status = self.inflater.decompress(packed, buffer, FlushDecompress::None)?;
-            let written = (self.inflater.total_out() - written_before) as usize;
-            self.input.consume((self.inflater.total_in() - read_before) as usize);
-            if status == Status::StreamEnd {
-                self.inflater.reset(true);
-            } else if is_at_end && written == 0 {
-                return Err(ErrorKind::UnexpectedEof.into());
-            }
-            if written > 0 {
-                return Ok(written);
-            }
+            // After an error, the decoder starts again at the front of the window.
+            self.pending = 0..0;
+            let step = self.decoder.decompress(packed, &mut self.window, packed.is_empty())?;
+            self.pending = start..start + step.output.len();
+            self.is_between_streams = step.done;
+            self.input.consume(step.consumed);
         }
-        Ok(0)
+        let length = (&self.window[self.pending.clone()]).read(buffer)?;
+        self.pending.start += length;
+        Ok(length)
     }
 }

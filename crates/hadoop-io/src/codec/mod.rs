@@ -15,13 +15,16 @@
 
 mod blocks;
 mod decompressor;
-mod zlib;
+mod deflate;
 
 use std::fmt;
 use std::io::{self, BufRead, Read};
 
+use sirocco::Format;
+
 use blocks::{BlockReader, ChunkCodec};
 pub use decompressor::Decompressor;
+use deflate::DeflateReader;
 
 /// A way in which Hadoop or HBase compresses bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,8 +81,8 @@ impl Codec {
         input: impl BufRead + Send + 'a,
     ) -> io::Result<Box<dyn Read + Send + 'a>> {
         let inner: Box<dyn Read + Send> = match self {
-            Self::Zlib => Box::new(zlib::ZlibReader::new(input)),
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Self::Zlib => Box::new(DeflateReader::new(Format::Zlib, input)),
+            Self::Gzip => Box::new(DeflateReader::new(Format::Gzip, input)),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
             Self::Snappy => Box::new(BlockReader::new(ChunkCodec::Snappy, input)),

@@ -47,6 +47,33 @@ fn a_block_can_have_many_chunks_but_not_too_few() {
 }
 
 #[test]
+fn deflate_streams_may_end_anywhere_around_the_edge_of_a_buffer() {
+    let plain: Vec<u8> = (0..600_000_u64).map(|number| (number * number % 251) as u8).collect();
+    for codec in [Codec::Zlib, Codec::Gzip] {
+        for first in [262_143, 262_144, 262_145, 491_520] {
+            let parts = [&plain[..first], &[], &plain[first..]];
+            let packed = parts.map(|part| compress(codec, part)).concat();
+            let results = both_ways(&mut Decompressor::new(codec), &packed);
+            assert!(results.map(Result::unwrap) == [&plain[..]; 2], "{codec} after {first}");
+        }
+    }
+}
+
+#[test]
+fn no_altered_bit_of_a_deflate_stream_changes_its_content_unnoticed() {
+    let plain: Vec<u8> = (0..1500_u32).map(|number| (number * number % 23) as u8).collect();
+    for codec in [Codec::Zlib, Codec::Gzip] {
+        let (packed, mut decompressor) = (compress(codec, &plain), Decompressor::new(codec));
+        for bit in 0..packed.len() * 8 {
+            let mut altered = packed.clone();
+            altered[bit / 8] ^= 1 << (bit % 8);
+            let mut accepted = both_ways(&mut decompressor, &altered).into_iter().flatten();
+            assert!(accepted.all(|content| content == plain), "{codec}, bit {bit}");
+        }
+    }
+}
+
+#[test]
 fn the_limit_is_exact() {
     for codec in CODECS {
         let (packed, mut decompressor) = (compress(codec, &[7; 5000]), Decompressor::new(codec));

@@ -1,3 +1,4 @@
+use hadoop_io::codec::Codec;
 use hadoop_io::lines::{LineChunks, split_ranges};
 use howdah_core::InputFile;
 use proptest::prelude::*;
@@ -34,6 +35,27 @@ fn lines_longer_than_the_buffer_and_the_ranges_stay_whole() {
     for step in [100_000, 262_144, 700_001, u64::from(u32::MAX)] {
         assert!(read_in_ranges(&text, step) == text, "ranges of {step}");
     }
+}
+
+#[test]
+fn reading_ahead_gives_the_same_lines_and_the_same_error() {
+    let text: String = (0..400_000).map(|number| format!("line {number}\n")).collect();
+    let mut packed = Vec::new();
+    Codec::Gzip.compress(text.as_bytes(), &mut packed).unwrap();
+    let read = |packed: &[u8], most_chunks: usize| {
+        let (file, mut buffer) = (InputFile::from_bytes("text", packed.to_vec()), Vec::new());
+        let mut chunks =
+            LineChunks::of_file(&file, Some(Codec::Gzip), &mut buffer)?.with_read_ahead();
+        let mut joined = Vec::new();
+        for _ in 0..most_chunks {
+            joined.extend_from_slice(chunks.next_chunk()?.map_or(&[], |chunk| chunk.bytes));
+        }
+        Ok::<_, howdah_core::Error>(joined)
+    };
+    assert!(read(&packed, 100).unwrap() == text.as_bytes());
+    assert!(text.as_bytes().starts_with(&read(&packed, 1).unwrap()));
+    let error = read(&packed[..packed.len() - 1], 100).unwrap_err();
+    assert!(error.to_string().ends_with("the gzip data is cut short"), "{error}");
 }
 
 proptest! {

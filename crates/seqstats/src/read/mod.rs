@@ -59,11 +59,12 @@ pub(crate) struct SplitReader<'a> {
     options: &'a ComputeOptions,
     lines: LineReader,
     buffer: Vec<u8>,
+    has_spare_thread: bool,
 }
 
 impl<'a> SplitReader<'a> {
-    pub(crate) fn new(options: &'a ComputeOptions) -> Self {
-        Self { options, lines: LineReader::new(options), buffer: Vec::new() }
+    pub(crate) fn new(options: &'a ComputeOptions, has_spare_thread: bool) -> Self {
+        Self { options, lines: LineReader::new(options), buffer: Vec::new(), has_spare_thread }
     }
 
     /// The bytes of Parquet pages that a reader of `splits` holds, going by the largest file.
@@ -91,6 +92,9 @@ impl<'a> SplitReader<'a> {
             FileFormat::Text(codec) => {
                 let chunks = match codec {
                     None => LineChunks::of_range(&file, split.range.clone(), &mut self.buffer)?,
+                    Some(_) if self.has_spare_thread => {
+                        LineChunks::of_file(&file, codec, &mut self.buffer)?.with_read_ahead()
+                    }
                     Some(_) => LineChunks::of_file(&file, codec, &mut self.buffer)?,
                 };
                 self.lines.read_text(file.name(), chunks, tally, context)?
