@@ -1,5 +1,6 @@
 //! Timing our binaries beside their rivals.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -15,15 +16,25 @@ use crate::project::{Binaries, Profile, scratch_dir};
 const SECONDS_TO_SPEND: f64 = 20.0;
 const MOST_RUNS: usize = 4;
 
+/// Runs of over a second are not repeated once two of them are this close.
+const STEADY: f64 = 1.03;
+
+/// Ten times the input may take twelve times as long.
+const MOST_GROWTH: f64 = 1.2;
+
 /// The results of one run of `cargo xtask bench`.
 pub(crate) struct Bench {
     pub(crate) binaries: Binaries,
     only: Option<String>,
     table: Table,
+    /// The jobs that have a limit of time in place of a rival.
+    limited: Option<Table>,
+    timings: BTreeMap<String, Timing>,
     misses: Vec<String>,
 }
 
 /// The fastest run of a program.
+#[derive(Clone)]
 pub(crate) struct Timing {
     pub(crate) seconds: f64,
     /// The most memory that the process had resident, in bytes.
@@ -36,7 +47,7 @@ impl Bench {
         let columns =
             ["job", "seconds", "peak", "rival", "rival_seconds", "rival_peak", "ratio", "goal"];
         let (binaries, table) = (Binaries::new(Profile::Release), Table::new(columns));
-        Self { binaries, only, table, misses: Vec::new() }
+        Self { binaries, only, table, limited: None, timings: BTreeMap::new(), misses: Vec::new() }
     }
 
     /// Whether `--only` lets this job run.
@@ -49,7 +60,28 @@ impl Bench {
         self.only.as_ref().is_some_and(|text| text.contains(size)) && self.wants(job)
     }
 
-    /// Records a run on `times` the input of `small`, which may take half as long again as that.
+    /// The timing of a rival that several jobs share, which only the first of them waits for.
+    pub(crate) fn time_once(
+        &mut self,
+        key: String,
+        time: impl FnOnce() -> Result<Timing>,
+    ) -> Result<Timing> {
+        if let Some(timing) = self.timings.get(&key) {
+            return Ok(timing.clone());
+        }
+        Ok(self.timings.entry(key).or_insert(time()?).clone())
+    }
+
+    pub(crate) fn record_limited(&mut self, job: &str, ours: &Timing, most_seconds: f64) {
+        if ours.seconds >= most_seconds {
+            self.misses.push(job.to_owned());
+        }
+        let table =
+            self.limited.get_or_insert_with(|| Table::new(["job", "milliseconds", "limit"]));
+        table.push([job.into(), (ours.seconds * 1e3).into(), (most_seconds * 1e3).into()]);
+    }
+
+    /// Records a run on `times` the input of `small`.
     pub(crate) fn record_growth(
         &mut self,
         job: &str,
@@ -58,7 +90,7 @@ impl Bench {
         times: f64,
     ) {
         small.seconds *= times;
-        self.record(job, large, &format!("{times} small runs"), &small, 1.0 / 1.5);
+        self.record(job, large, &format!("{times} small runs"), &small, 1.0 / MOST_GROWTH);
     }
 
     /// Adds a line to the table. Call it only once the two answers are known to agree.
@@ -82,9 +114,11 @@ impl Bench {
         self.table.push(sides.chain([ratio.into(), goal.into()]));
     }
 
-    /// Prints the table, and fails if a job fell short of its goal.
+    /// Prints the tables, and fails if a job fell short of its goal.
     pub(crate) fn report(&self) -> Result<()> {
-        self.table.write(Format::Table, std::io::stdout())?;
+        for table in [&self.table].into_iter().chain(&self.limited) {
+            table.write(Format::Table, std::io::stdout())?;
+        }
         ensure!(self.misses.is_empty(), "below the goal: {}", self.misses.join("; "));
         Ok(())
     }
@@ -101,16 +135,49 @@ pub(crate) fn capped(command: &Command, bytes: u64) -> Command {
 ///
 /// `prepare` is called before each run and is not timed, so it can remove the last run's output.
 pub(crate) fn measure(code: i32, mut prepare: impl FnMut() -> Result<Command>) -> Result<Timing> {
-    let mut best = run_once(prepare()?, code)?;
+    improve(run_once(prepare()?, code)?, code, prepare)
+}
+
+/// Times each of `rivals`, checks its answer, and gives the fastest. One whose first run takes twice
+/// as long as another's best, and seconds more, is not run again.
+pub(crate) fn measure_fastest<'a>(
+    rivals: &[&'a str],
+    prepare: impl Fn(&str) -> Result<Command>,
+    check: impl Fn(&Timing) -> Result<()>,
+) -> Result<(&'a str, Timing)> {
+    let mut fastest: Option<(&str, Timing)> = None;
+    for &name in rivals {
+        let best = fastest.as_ref().map_or(f64::INFINITY, |(_, timing)| timing.seconds);
+        let mut timing = run_once(prepare(name)?, 0)?;
+        if timing.seconds < (best * 2.0).max(best + 2.0) {
+            timing = improve(timing, 0, || prepare(name))?;
+        }
+        check(&timing).with_context(|| format!("beside {name}"))?;
+        if timing.seconds < best {
+            fastest = Some((name, timing));
+        }
+    }
+    fastest.context("there is no rival")
+}
+
+/// The best of a first run and of as many more as it is worth.
+fn improve(
+    mut best: Timing,
+    code: i32,
+    mut prepare: impl FnMut() -> Result<Command>,
+) -> Result<Timing> {
     let mut spent = best.seconds;
     for _ in 1..MOST_RUNS {
         if spent >= SECONDS_TO_SPEND {
             break;
         }
-        let timing = run_once(prepare()?, code)?;
-        spent += timing.seconds;
-        if timing.seconds < best.seconds {
-            best = timing;
+        let mut other = run_once(prepare()?, code)?;
+        spent += other.seconds;
+        if other.seconds < best.seconds {
+            std::mem::swap(&mut best, &mut other);
+        }
+        if best.seconds > 1.0 && other.seconds < best.seconds * STEADY {
+            break;
         }
     }
     Ok(best)

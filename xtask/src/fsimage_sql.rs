@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use crate::bench::{Bench, measure};
-use crate::fsimage::{hfsa_totals, large_images};
+use crate::fsimage::{HFSA_NAME, Hfsa, large_images};
 use crate::process::{Run, check, ensure_same};
 use crate::project::{Binaries, Profile, heading, python, root, run_test, scratch_dir};
 use crate::{Chores, Interop};
@@ -109,13 +109,14 @@ fn bench(bench: &mut Bench) -> Result<()> {
     if !bench.wants(job) {
         return Ok(());
     }
+    let image = large_images()?.join("plain.img");
     let ours = measure(0, || {
         let mut command = bench.binaries.command("fsimage-sql")?;
-        command.arg(large_images()?.join("plain.img")).args([TOTALS_BY_USER, "--format", "csv"]);
+        command.arg(&image).args([TOTALS_BY_USER, "--format", "csv"]);
         Ok(command)
     })?;
-    let (theirs, rows) = hfsa_totals(scratch_dir()?.path())?;
+    let Hfsa { timing, rows } = Hfsa::on(&image, bench)?;
     ensure_same("the totals", ours.printed.text(), format!("{HEADER}\n{rows}\n"))?;
-    bench.record(job, &ours, "HFSA 1.3.12", &theirs, 5.0);
+    bench.record(job, &ours, HFSA_NAME, &timing, 5.0);
     Ok(())
 }

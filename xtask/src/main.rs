@@ -27,6 +27,7 @@ mod seqstats;
 mod spark;
 mod storage;
 mod table_diff;
+mod tiny;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -98,6 +99,7 @@ enum ToolName {
     Histo,
     Faults,
     Spark,
+    Tiny,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -140,6 +142,7 @@ impl Selection {
             ToolName::Histo => histo::CHORES,
             ToolName::Faults => faults::CHORES,
             ToolName::Spark => spark::CHORES,
+            ToolName::Tiny => tiny::CHORES,
         })
     }
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// What a finished program printed.
+#[derive(Clone)]
 pub(crate) struct Printed {
     pub(crate) stdout: Vec<u8>,
     pub(crate) stderr: String,

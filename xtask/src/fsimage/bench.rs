@@ -2,16 +2,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::{OIV, compile, newest_hadoop};
+use super::timings::{HFSA_NAME, Hfsa, OIV_NAME, time_oiv, time_oiv_delimited, time_ours};
+use super::{OIV, newest_hadoop};
 use crate::bench::{Bench, Timing, measure};
-use crate::cluster::Cluster;
 use crate::process::{Run, ensure_same};
-use crate::project::{fresh_dir, generated, python, root, scratch_dir};
-
-/// The rivals get all the heap that they can use, and the collector with the best throughput.
-pub(super) const RIVAL_JVM: [&str; 2] = ["-Xmx8g", "-XX:+UseParallelGC"];
+use crate::project::{generated, python, root, scratch_dir};
 
 /// One namespace with and without sub-sections. Rivals are timed on the first, which suits them best.
 const PLAIN_IMAGES: [(&str, &str); 2] = [("plain.img", ""), ("whole.img", ", no sub-sections")];
@@ -46,8 +43,7 @@ fn xml_checksum() -> Result<PathBuf> {
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let scratch = scratch_dir()?;
-    let mut jobs =
-        Jobs { bench, images: large_images()?, hadoop: newest_hadoop()?, scratch: scratch.path() };
+    let mut jobs = Jobs { bench, images: large_images()?, scratch: scratch.path() };
     jobs.totals()?;
     jobs.distribution()?;
     jobs.delimited_and_parquet()?;
@@ -55,53 +51,19 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     jobs.compressed()
 }
 
-/// Times HFSA on the large image, and gives its rows by user.
-pub(crate) fn hfsa_totals(scratch: &Path) -> Result<(Timing, String)> {
-    hfsa_totals_of(&large_images()?.join("plain.img"), scratch)
-}
-
-pub(super) fn hfsa_totals_of(image: &Path, scratch: &Path) -> Result<(Timing, String)> {
-    let classpath = compile(&root("xtask/java/fsimage/hfsa/TotalsByUser.java"), "", scratch)?;
-    let timing = measure(0, || {
-        let mut java = Command::new("java");
-        java.args(RIVAL_JVM).args(["-Xms4g", "-cp", &classpath, "TotalsByUser"]);
-        java.arg(image);
-        Ok(java)
-    })?;
-    // Its log lines are on standard output too.
-    let rows = sorted(timing.printed.text().lines().filter(|line| !line.contains(' ')));
-    Ok((timing, rows))
-}
-
-/// Adds up one column of the rows that [`hfsa_totals`] gives.
-pub(crate) fn column_sum(rows: &str, column: usize) -> u64 {
-    rows.lines().filter_map(|row| row.split(',').nth(column)?.parse::<u64>().ok()).sum()
-}
-
 struct Jobs<'a> {
     bench: &'a mut Bench,
     images: PathBuf,
-    hadoop: Cluster,
     scratch: &'a Path,
 }
 
 impl Jobs<'_> {
-    /// Times a command that ends in its image, in an empty directory.
     fn ours(&self, words: &str, image: &str) -> Result<Timing> {
-        measure(0, || {
-            let mut command = self.bench.binaries.command("fsimage")?;
-            fresh_dir(&self.scratch.join("ours"))?;
-            command.current_dir(self.scratch.join("ours")).env("TZ", "UTC");
-            command.args(words.split(' ')).arg(self.images.join(image));
-            Ok(command)
-        })
+        time_ours(self.bench, words, &self.images.join(image), &self.scratch.join("ours"))
     }
 
-    fn oiv(&self, words: &str) -> Command {
-        let mut java = self.hadoop.java(OIV);
-        java.env("JAVA_OPTS", RIVAL_JVM.join(" ")).current_dir(self.scratch);
-        java.args(words.split(' ')).arg("-i").arg(self.images.join("plain.img"));
-        java
+    fn rivals_image(&self) -> PathBuf {
+        self.images.join(PLAIN_IMAGES[0].0)
     }
 
     /// Times ours on both plain images, and records each once `agrees` has passed it.
@@ -124,20 +86,13 @@ impl Jobs<'_> {
         if !self.bench.wants(summary) && !self.bench.wants(by_user) {
             return Ok(());
         }
-        let (theirs, text) = hfsa_totals(self.scratch)?;
-        let rival = ("HFSA 1.3.12", &theirs, 10.0);
-        let sums: String =
-            (1..=6).map(|column| format!("{},", column_sum(&text, column))).collect();
+        let hfsa = Hfsa::on(&self.rivals_image(), self.bench)?;
+        let rival = (HFSA_NAME, &hfsa.timing, 10.0);
         self.compare((summary, "report summary --format csv"), rival, |ours, _| {
-            ensure!(ours.printed.text().contains(&format!("\n{sums}")), "HFSA has {sums}");
-            Ok(())
+            hfsa.ensure_same_summary(ours)
         })?;
         self.compare((by_user, "report users --format csv"), rival, |ours, _| {
-            ensure_same(
-                "the totals",
-                sorted(ours.printed.text().lines().skip(1)),
-                sorted(text.lines()),
-            )
+            hfsa.ensure_same_users(ours)
         })
     }
 
@@ -146,12 +101,10 @@ impl Jobs<'_> {
         if !self.bench.wants(job) {
             return Ok(());
         }
-        let theirs = measure(0, || Ok(self.oiv("-p FileDistribution")))?;
-        self.compare(
-            (job, "oiv -p FileDistribution -i"),
-            ("oiv 3.5.0", &theirs, 15.0),
-            |ours, _| ensure_same("the buckets", &ours.printed.stdout, &theirs.printed.stdout),
-        )
+        let theirs = time_oiv("-p FileDistribution", &self.rivals_image(), self.scratch)?;
+        self.compare((job, "oiv -p FileDistribution -i"), (OIV_NAME, &theirs, 15.0), |ours, _| {
+            ensure_same("the buckets", &ours.printed.stdout, &theirs.printed.stdout)
+        })
     }
 
     /// The way to Parquet starts with the same run of oiv.
@@ -162,11 +115,10 @@ impl Jobs<'_> {
             return Ok(());
         }
         let scratch = self.scratch;
-        let threads = std::thread::available_parallelism()?;
-        let oiv = measure(0, || Ok(self.oiv(&format!("-p Delimited -m {threads} -o theirs.tsv"))))?;
+        let oiv = time_oiv_delimited(&self.rivals_image(), scratch)?;
         self.compare(
             (delimited, "oiv -p Delimited -o out.tsv -i"),
-            ("oiv 3.5.0", &oiv, 25.0),
+            (OIV_NAME, &oiv, 25.0),
             |_, _| {
                 Command::new("cmp")
                     .args(["ours/out.tsv", "theirs.tsv"])
@@ -185,7 +137,7 @@ impl Jobs<'_> {
         fs::remove_file(scratch.join("theirs.tsv"))?;
         self.compare(
             (parquet, "export -o table --cluster bench"),
-            ("oiv 3.5.0, DuckDB", &both, 15.0),
+            (&format!("{OIV_NAME}, DuckDB"), &both, 15.0),
             |_, _| duckdb("compare")?.run().map(drop),
         )
     }
@@ -197,21 +149,13 @@ impl Jobs<'_> {
             return Ok(());
         }
         let expected = fs::read(xml_checksum()?)?;
-        let theirs = measure(0, || Ok(self.oiv("-p XML -o /dev/null")))?;
+        let theirs = time_oiv("-p XML -o /dev/null", &self.rivals_image(), self.scratch)?;
         let binary = self.bench.binaries.command("fsimage")?;
-        self.compare(
-            (job, "oiv -p XML -o /dev/null -i"),
-            ("oiv 3.5.0", &theirs, 30.0),
-            |_, image| {
-                let mut command = Command::new(binary.get_program());
-                command.args(["oiv", "-p", "XML", "-i"]).arg(image);
-                ensure_same(
-                    "the checksum of the XML",
-                    checksummed(&command).run()?.stdout,
-                    &expected,
-                )
-            },
-        )
+        self.compare((job, "oiv -p XML -o /dev/null -i"), (OIV_NAME, &theirs, 30.0), |_, image| {
+            let mut command = Command::new(binary.get_program());
+            command.args(["oiv", "-p", "XML", "-i"]).arg(image);
+            ensure_same("the checksum of the XML", checksummed(&command).run()?.stdout, &expected)
+        })
     }
 
     /// The bar is the time to unpack the image plus the time for the plain one, and half as much again.
@@ -252,12 +196,6 @@ impl Jobs<'_> {
         }
         Ok(())
     }
-}
-
-pub(super) fn sorted<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let mut lines: Vec<_> = lines.collect();
-    lines.sort_unstable();
-    lines.join("\n")
 }
 
 /// `command`, printing the checksum of all but its first three lines. Those name the tool's commit

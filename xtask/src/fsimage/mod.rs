@@ -4,13 +4,15 @@ mod bench;
 mod interop;
 mod memory;
 mod shapes;
+mod timings;
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
-pub(crate) use bench::{column_sum, hfsa_totals, large_images};
+pub(crate) use bench::large_images;
+pub(crate) use timings::{HFSA_NAME, Hfsa, time_ours};
 
 use crate::Chores;
 use crate::cluster::{Cluster, ClusterOptions};

@@ -5,13 +5,14 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::bench::{RIVAL_JVM, hfsa_totals_of, saved_images, sorted};
-use super::{OIV, newest_hadoop};
-use crate::bench::{Bench, Timing, measure};
+use super::bench::saved_images;
+use super::timings::{HFSA_NAME, Hfsa, OIV_NAME, time_oiv, time_oiv_delimited, time_ours};
+use crate::bench::Bench;
 use crate::process::{Run, ensure_same};
 use crate::project::scratch_dir;
 
 const GOAL: f64 = 2.0;
+const USERS: &str = "report users --format csv";
 
 /// The shape as `LargeImage.java` knows it, and its files. Each has about two million inodes.
 const SHAPES: [(&str, &str); 3] =
@@ -30,16 +31,20 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
 }
 
 fn binary_image(bench: &mut Bench, job: &str, image: &Path, scratch: &Path) -> Result<()> {
-    let (theirs, rows) = hfsa_totals_of(image, scratch)?;
-    let timing = ours(bench, "report users --format csv", image, scratch)?;
-    ensure_same(job, sorted(timing.printed.text().lines().skip(1)), rows)?;
-    bench.record(&format!("{job}, by user"), &timing, "HFSA 1.3.12", &theirs, GOAL);
+    let ours = |words| time_ours(bench, words, image, &scratch.join("ours"));
+    // Unlike the totals by user, the summary works out what only snapshots keep.
+    let (users, summary) = (ours(USERS)?, ours("report summary --format csv")?);
+    let listing = ours("oiv -p Delimited -o out.tsv -i")?;
 
-    let threads = std::thread::available_parallelism()?;
-    let theirs = oiv(&format!("-p Delimited -m {threads} -o theirs.tsv -i"), image, scratch)?;
-    let timing = ours(bench, "oiv -p Delimited -o ours.tsv -i", image, scratch)?;
-    Command::new("cmp").args(["ours.tsv", "theirs.tsv"]).current_dir(scratch).run()?;
-    bench.record(&format!("{job}, Delimited"), &timing, "oiv 3.5.0", &theirs, GOAL);
+    let hfsa = Hfsa::on(image, bench)?;
+    hfsa.ensure_same_users(&users)?;
+    hfsa.ensure_same_summary(&summary)?;
+    bench.record(&format!("{job}, by user"), &users, HFSA_NAME, &hfsa.timing, GOAL);
+    bench.record(&format!("{job}, summary"), &summary, HFSA_NAME, &hfsa.timing, GOAL);
+
+    let oiv = time_oiv_delimited(image, scratch)?;
+    Command::new("cmp").args(["ours/out.tsv", "theirs.tsv"]).current_dir(scratch).run()?;
+    bench.record(&format!("{job}, Delimited"), &listing, OIV_NAME, &oiv, GOAL);
     Ok(())
 }
 
@@ -49,38 +54,14 @@ fn xml_dump(bench: &mut Bench) -> Result<()> {
     if !bench.wants(job) {
         return Ok(());
     }
-    let (scratch, dump) = (scratch.path(), Path::new("dump.xml"));
+    let [dump, directory] = ["dump.xml", "ours"].map(|name| scratch.path().join(name));
     let image = saved_images("fsimage-flat", &[SHAPES[1].1, "flat"])?.join("plain.img");
-    let mut ours_as_oiv = bench.binaries.command("fsimage")?;
-    ours_as_oiv
-        .args(["oiv", "-p", "XML", "-o"])
-        .arg(scratch.join(dump))
-        .arg("-i")
-        .arg(&image)
-        .run()?;
-    let theirs = oiv("-p ReverseXML -o reversed.img -i", dump, scratch)?;
-    let [timing, expected] =
-        [dump, &image].map(|input| ours(bench, "report users --format csv", input, scratch));
-    let timing = timing?;
-    ensure_same(job, &timing.printed.stdout, expected?.printed.stdout)?;
-    bench.record(job, &timing, "oiv 3.5.0, ReverseXML", &theirs, GOAL);
+    let mut fsimage = bench.binaries.command("fsimage")?;
+    fsimage.args(["oiv", "-p", "XML", "-o"]).arg(&dump).arg("-i").arg(&image).run()?;
+    let ours = time_ours(bench, USERS, &dump, &directory)?;
+    let expected = time_ours(bench, USERS, &image, &directory)?;
+    ensure_same(job, &ours.printed.stdout, expected.printed.stdout)?;
+    let theirs = time_oiv("-p ReverseXML -o reversed.img", &dump, scratch.path())?;
+    bench.record(job, &ours, &format!("{OIV_NAME}, ReverseXML"), &theirs, GOAL);
     Ok(())
-}
-
-fn ours(bench: &Bench, words: &str, input: &Path, scratch: &Path) -> Result<Timing> {
-    measure(0, || {
-        let mut command = bench.binaries.command("fsimage")?;
-        command.current_dir(scratch).env("TZ", "UTC").args(words.split(' ')).arg(input);
-        Ok(command)
-    })
-}
-
-fn oiv(words: &str, input: &Path, scratch: &Path) -> Result<Timing> {
-    let hadoop = newest_hadoop()?;
-    measure(0, || {
-        let mut java = hadoop.java(OIV);
-        java.env("JAVA_OPTS", RIVAL_JVM.join(" ")).current_dir(scratch);
-        java.args(words.split(' ')).arg(input);
-        Ok(java)
-    })
 }

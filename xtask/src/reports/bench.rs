@@ -4,8 +4,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::bench::{Bench, measure};
-use crate::fsimage::{column_sum, hfsa_totals, large_images};
+use crate::bench::Bench;
+use crate::fsimage::{HFSA_NAME, Hfsa, large_images, time_ours};
 use crate::project::scratch_dir;
 
 const MOST_PAGE_BYTES: usize = 5_000_000;
@@ -38,22 +38,14 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         return Ok(());
     }
     let (scratch, image) = (scratch_dir()?, large_images()?.join("plain.img"));
-    let time = |bench: &Bench, words: &str| {
-        measure(0, || {
-            let mut command = bench.binaries.command("fsimage")?;
-            command.current_dir(scratch.path()).args(words.split(' ')).arg(&image);
-            Ok(command)
-        })
-    };
+    let time = |words: &str| time_ours(bench, words, &image, scratch.path());
 
     // Ours go first, because a run just after the JVM has freed its heap is slow.
-    let timings =
-        reports.iter().map(|(words, _)| time(bench, &format!("report {words} --format json")));
+    let timings = reports.iter().map(|(words, _)| time(&format!("report {words} --format json")));
     let timings = timings.collect::<Result<Vec<_>>>()?;
-    let dashboard =
-        bench.wants(&job("dashboard")).then(|| time(bench, "dashboard -o page.html --overwrite"));
-    let (theirs, rows) = hfsa_totals(scratch.path())?;
-    let their_sum = |column| column_sum(&rows, column);
+    let dashboard = bench.wants(&job("dashboard")).then(|| time("dashboard -o page.html"));
+    let hfsa = Hfsa::on(&image, bench)?;
+    let their_sum = |column| hfsa.column_sum(column);
 
     for ((words, sum), ours) in reports.into_iter().zip(timings) {
         let json = ours.printed.json()?;
@@ -64,7 +56,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
             rows.iter().filter_map(|row| row[column].as_u64()).sum::<u64>() == their_sum(theirs)
         });
         ensure!(agrees, "{words} does not add up to HFSA's totals: {json}");
-        bench.record(&job(words), &ours, "HFSA 1.3.12", &theirs, 10.0);
+        bench.record(&job(words), &ours, HFSA_NAME, &hfsa.timing, 10.0);
     }
     if let Some(ours) = dashboard.transpose()? {
         let page = fs::read_to_string(scratch.path().join("page.html"))?;
@@ -72,7 +64,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         ensure!(page.len() < MOST_PAGE_BYTES, "the dashboard is too large");
         let top = format!(r#"[0,"/",{},{}]"#, their_sum(5), their_sum(1));
         ensure!(page.contains(&top), "the dashboard's map does not start with {top}");
-        bench.record(&job("dashboard"), &ours, "HFSA 1.3.12", &theirs, 4.0);
+        bench.record(&job("dashboard"), &ours, HFSA_NAME, &hfsa.timing, 4.0);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::oracles::{compute, ensure_agreement, parse_rows};
-use crate::bench::{Bench, Timing, capped, measure};
+use crate::bench::{Bench, capped, measure, measure_fastest};
 use crate::process::Run;
 use crate::project::{generated, python};
 
@@ -58,19 +58,15 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         }
         let input = job.input()?;
         let ours = measure(1, || compute(&bench.binaries, &input))?;
-        let rival = |engine: &str| -> Result<Timing> {
-            let kind = if job.name.contains("Parquet") { "parquet" } else { "json" };
-            let theirs = measure(0, || {
-                let mut command = python("seqstats/rivals.py", "requirements.txt")?;
-                command.args([engine, kind]).arg(&input);
-                Ok(command)
-            })?;
-            ensure_agreement(&ours.printed, &parse_rows(&theirs.printed.text())?)?;
-            Ok(theirs)
+        let kind = if job.name.contains("Parquet") { "parquet" } else { "json" };
+        let rival = |engine: &str| {
+            let mut command = python("seqstats/rivals.py", "requirements.txt")?;
+            command.args([&engine.to_lowercase(), kind]).arg(&input);
+            Ok(command)
         };
-        let (duckdb, polars) = (rival("duckdb")?, rival("polars")?);
-        let (name, faster) =
-            if duckdb.seconds < polars.seconds { ("DuckDB", duckdb) } else { ("Polars", polars) };
+        let (name, faster) = measure_fastest(&["Polars", "DuckDB"], rival, |theirs| {
+            ensure_agreement(&ours.printed, &parse_rows(&theirs.printed.text())?)
+        })?;
         bench.record(job.name, &ours, name, &faster, job.goal);
         let is_lean = job.shape != "parquet" || ours.peak * 10 <= faster.peak;
         ensure!(is_lean, "{}: over a tenth of the memory that {name} takes", job.name);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{BINARY, script};
-use crate::bench::{Bench, Timing, capped, measure};
+use crate::bench::{Bench, Timing, capped, measure, measure_fastest};
 use crate::process::Run;
 use crate::project::{fresh_dir, generated, scratch_dir};
 
@@ -87,9 +87,13 @@ fn side_by_side(
     goal: f64,
 ) -> Result<()> {
     let ours = ours(bench, &tables[0], &tables[1])?;
-    let duckdb = ("DuckDB", rival("duckdb", &tables, rival_flags, &ours)?);
-    let polars = ("Polars", rival("polars", &tables, rival_flags, &ours)?);
-    let (name, theirs) = if duckdb.1.seconds <= polars.1.seconds { duckdb } else { polars };
+    let rival = |engine: &str| {
+        let mut command = script("rival.py")?;
+        command.arg(engine.to_lowercase()).args(&tables).args(rival_flags);
+        Ok(command)
+    };
+    let (name, theirs) =
+        measure_fastest(&["DuckDB", "Polars"], rival, |theirs| ensure_same_counts(&ours, theirs))?;
     bench.record(job, &ours, name, &theirs, goal);
     Ok(())
 }
@@ -122,17 +126,11 @@ fn ours(bench: &Bench, src: &Path, dst: &Path) -> Result<Timing> {
     })
 }
 
-/// Times an engine, and checks that its counts are `ours`.
-fn rival(engine: &str, tables: &[PathBuf; 2], flags: &[&OsStr], ours: &Timing) -> Result<Timing> {
-    let timing = measure(0, || {
-        let mut command = script("rival.py")?;
-        command.arg(engine).args(tables).args(flags);
-        Ok(command)
-    })?;
-    let (ours, theirs) = (ours.printed.json()?, timing.printed.json()?);
+fn ensure_same_counts(ours: &Timing, theirs: &Timing) -> Result<()> {
+    let (ours, theirs) = (ours.printed.json()?, theirs.printed.json()?);
     for count in ["equal", "changed", "only_in_src", "only_in_dst"] {
         let agrees = ours[0][count].is_u64() && ours[0][count] == theirs[count];
-        ensure!(agrees, "we count {ours}, and {engine} counts {theirs}");
+        ensure!(agrees, "we count {ours}, and the rival counts {theirs}");
     }
-    Ok(timing)
+    Ok(())
 }
