@@ -1,7 +1,5 @@
 //! Carrying a scan across regions and past failures, with no row lost or doubled.
 
-use std::time::Duration;
-
 use howdah_core::Context;
 
 use crate::{Error, KeyRange, Result, Row, Rows};
@@ -62,25 +60,16 @@ impl<'a, F: FnMut(&KeyRange) -> Result<Stretch<'a>> + Send> Rows for Resuming<'a
 
 /// Repeats `attempt` a few times while it fails in a way that a running cluster can cause.
 #[inline]
-pub(crate) fn retrying<T>(context: &Context, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    let mut failures = 0;
-    loop {
-        match attempt() {
-            Err(error) => wait_or_give_up(error, failures, context)?,
-            success => return success,
-        }
-        failures += 1;
-    }
+pub(crate) fn retrying<T>(context: &Context, attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    context.retry(waits, attempt)
 }
 
 #[cold]
-fn wait_or_give_up(error: Error, failures: usize, context: &Context) -> Result<()> {
-    let waits = match error {
+fn waits(error: &Error) -> &'static [u64] {
+    match error {
         Error::Core(howdah_core::Error::Io { .. }) => WAITS_FOR_STORAGE,
         Error::Gateway { may_pass: true, .. } => WAITS_FOR_GATEWAY,
         Error::Damaged { .. } => WAITS_FOR_DAMAGE,
         _ => &[],
-    };
-    let wait = Duration::from_millis(*waits.get(failures).ok_or(error)?);
-    Ok(context.pause(wait)?)
+    }
 }

@@ -146,6 +146,38 @@ impl Context {
         }
         self.check_cancelled()
     }
+
+    /// Repeats `attempt` until it succeeds or the job is cancelled. For each error, `pauses` gives
+    /// the milliseconds to wait before each further try: none if no other try can help.
+    ///
+    /// ```
+    /// use howdah_core::{Context, Error};
+    ///
+    /// let mut tries = 0;
+    /// let outcome = Context::new().retry(|_| &[0, 20], || {
+    ///     tries += 1;
+    ///     Err::<(), _>(Error::bad_input("the server", "it is busy"))
+    /// });
+    /// assert!(outcome.is_err() && tries == 3);
+    /// ```
+    #[inline]
+    pub fn retry<T, E: From<Error>>(
+        &self,
+        pauses: impl Fn(&E) -> &'static [u64],
+        mut attempt: impl FnMut() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut failures = 0;
+        loop {
+            match attempt() {
+                Err(error) => {
+                    let pause = pauses(&error).get(failures).ok_or(error)?;
+                    self.pause(Duration::from_millis(*pause))?;
+                }
+                success => return success,
+            }
+            failures += 1;
+        }
+    }
 }
 
 impl Default for Context {

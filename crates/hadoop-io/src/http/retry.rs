@@ -1,26 +1,19 @@
 //! Trying again after a connection breaks.
 
 use std::io::ErrorKind;
-use std::time::Duration;
 
 use howdah_core::{Context, Error};
 
-const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+/// In milliseconds.
+const PAUSES: &[u64] = &[250, 1000];
 
 /// Calls `attempt` up to three times, with growing pauses, while `may_pass` says so of its error.
 pub fn retrying<T, E: From<Error>>(
     context: &Context,
     may_pass: impl Fn(&E) -> bool,
-    mut attempt: impl FnMut() -> Result<T, E>,
+    attempt: impl FnMut() -> Result<T, E>,
 ) -> Result<T, E> {
-    for pause in PAUSES {
-        match attempt() {
-            Err(error) if may_pass(&error) => {}
-            outcome => return outcome,
-        }
-        context.pause(pause)?;
-    }
-    attempt()
+    context.retry(|error| if may_pass(error) { PAUSES } else { &[] }, attempt)
 }
 
 /// Whether a connection was refused or cut. A time-out is neither, so that it bounds a request.
