@@ -1,4 +1,4 @@
-//! The TFiles that hold YARN's aggregated logs.
+//! The TFiles and indexed files that hold YARN's aggregated logs.
 
 #![no_main]
 
@@ -8,7 +8,9 @@ use hadoop_jobs::{AggregatedLogs, LogOptions};
 use howdah_fuzz::{Outcome, context, file, read_fixtures};
 
 fn seeds() -> Outcome<Vec<Vec<u8>>> {
-    Ok([read_fixtures("jobs/logs/gz", "")?, read_fixtures("jobs/logs/none", "")?].concat())
+    let directories = ["gz", "none", "indexed/etl/bucket-logs-ifile/0001"];
+    let seeds = directories.map(|it| read_fixtures(&format!("jobs/logs/{it}"), ""));
+    Ok(seeds.into_iter().collect::<Outcome<Vec<_>>>()?.concat())
 }
 
 fn read(input: &[u8]) -> Outcome {

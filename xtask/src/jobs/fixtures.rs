@@ -27,6 +27,8 @@ pub(super) fn write() -> Result<()> {
                 fixtures.join("logs/none.yarn-logs.txt"),
                 yarn::official_logs(&cluster, &refine)?,
             )?;
+            let mut indexed = cluster.short_java(root("xtask/java/jobs/IndexedLogs.java"));
+            indexed.arg(fixtures.join("logs/indexed")).run()?;
             fs::write(root(settings::SITE).join("hadoop.tsv"), settings::ask_hadoop(&cluster)?)?;
             record_replies(&cluster)?;
         }

@@ -1,19 +1,20 @@
-//! The files into which NodeManagers gather the logs of finished applications.
-
-use std::io::{self, BufRead, Read};
+//! The directories in which NodeManagers gather the logs of applications.
 
 use hadoop_io::Locator;
 use hadoop_io::conf::Configuration;
 use howdah_core::{Context, Entry, InputFile, Location};
 
-use super::logs::{damaged, failure, with_next};
-use super::{LogFile, LogOptions, LogSink, LogSummary, check_application, tfile};
+use super::indexed::{CHECKPOINT_SUFFIX, parse_checkpoint};
+use super::{LogOptions, LogSink, LogSummary, check_application, node_file};
 use crate::{Error, JobId, Result};
 
 /// Hadoop 3.3 spreads a user's applications over this many directories.
 const BUCKETS: u32 = 10_000;
 
-/// The directory of a cluster's aggregated logs, which holds a TFile for each application and node.
+/// A checkpoint holds a file's name and a number.
+const MAX_CHECKPOINT_SIZE: u64 = 64 << 10;
+
+/// A cluster's aggregated logs: a TFile or an indexed file (IFile) for each application and node.
 ///
 /// ```no_run
 /// use hadoop_jobs::{AggregatedLogs, Context, Locator, LogOptions};
@@ -28,30 +29,38 @@ const BUCKETS: u32 = 10_000;
 /// ```
 #[derive(Clone, Debug)]
 pub struct AggregatedLogs {
-    root: Location,
-    suffix: String,
+    /// Each format can have its own.
+    roots: Vec<Location>,
 }
+
+/// A directory of one application, and what is in it.
+type Found = (Location, Vec<Entry>);
 
 impl AggregatedLogs {
     /// The logs under `root`, which has a directory for each user.
     pub fn new(root: Location) -> Self {
-        Self { root, suffix: "logs".into() }
+        Self { roots: vec![root] }
     }
 
     /// The logs that the settings of `core-site.xml` and `yarn-site.xml` point to, unless they name
     /// no file system.
     pub fn from_site(site: &Configuration, locator: &Locator) -> Result<Option<Self>> {
-        let get = |name: &str| {
-            let own = site.get(&format!("yarn.log-aggregation.TFile.{name}"));
-            own.or_else(|| site.get(&format!("yarn.nodemanager.{name}")))
-        };
-        let mut root = get("remote-app-log-dir").unwrap_or("/tmp/logs".into());
-        if root.starts_with('/') {
-            let Some(file_system) = site.get("fs.defaultFS") else { return Ok(None) };
-            root.insert_str(0, file_system.strip_suffix('/').unwrap_or(&file_system));
+        let formats = site.get("yarn.log-aggregation.file-formats").unwrap_or("TFile".into());
+        let mut roots = Vec::new();
+        for format in formats.split(',').map(str::trim) {
+            let own = site.get(&format!("yarn.log-aggregation.{format}.remote-app-log-dir"));
+            let root = own.or_else(|| site.get("yarn.nodemanager.remote-app-log-dir"));
+            let mut root = root.unwrap_or("/tmp/logs".into());
+            if root.starts_with('/') {
+                let Some(file_system) = site.get("fs.defaultFS") else { return Ok(None) };
+                root.insert_str(0, file_system.strip_suffix('/').unwrap_or(&file_system));
+            }
+            if !roots.contains(&root) {
+                roots.push(root);
+            }
         }
-        let logs = Self::new(locator.locate(root)?);
-        Ok(Some(Self { suffix: get("remote-app-log-dir-suffix").unwrap_or(logs.suffix), ..logs }))
+        let roots = roots.iter().map(|root| Ok(locator.locate(root)?));
+        Ok(Some(Self { roots: roots.collect::<Result<_>>()? }))
     }
 
     /// Passes an application's logs to `sink`, node by node.
@@ -63,17 +72,9 @@ impl AggregatedLogs {
         context: &Context,
     ) -> Result<LogSummary> {
         check_application(id)?;
-        let (directory, entries) = self.find(id, options, context)?;
         let mut summary = LogSummary::default();
-        for entry in entries {
-            let (name, file) = (entry.name.to_string_lossy(), directory.join(&entry.name));
-            if name.ends_with(".har") {
-                return Err(Error::bad_input(file, "logs in a Hadoop archive are not supported"));
-            } else if name.ends_with(".tmp") {
-                summary.gaps.push(format!("{file} is still being written"));
-            } else if !name.starts_with('.') {
-                summary.files += Self::read_file(&file.open()?, sink, options, context)?;
-            }
+        for found in self.find(id, options, context)? {
+            read_directory(&found, &mut summary, sink, options, context)?;
         }
         Ok(summary)
     }
@@ -85,98 +86,108 @@ impl AggregatedLogs {
         options: &LogOptions,
         context: &Context,
     ) -> Result<usize> {
-        let node = file.name().rsplit('/').next().unwrap_or_default();
-        let mut count = 0;
-        let read = tfile::for_each_record(file, |mut key, value| {
-            // Other records hold the format's version, the owner and the access lists.
-            let container = java_string(&mut key)?;
-            if !container.starts_with("container_") || !options.wants_container(&container) {
-                return Ok(());
-            }
-            let mut value = Cancellable { value, context };
-            while !value.value.fill_buf()?.is_empty() {
-                let (name, size) = (java_string(&mut value)?, java_string(&mut value)?);
-                let size = size.parse().map_err(|_| damaged("a log's length is damaged"))?;
-                let log = LogFile { container: container.clone(), node: node.into(), name, size };
-                let is_wanted = options.wants_file(&log.name);
-                let length = if is_wanted { options.length_of(&log) } else { 0 };
-                with_next(&mut value, size - length, |_| Ok(()))?;
-                if is_wanted {
-                    with_next(&mut value, length, |content| sink(&log, content))?;
-                    count += 1;
-                }
-            }
-            Ok(())
-        });
-        read.map(|()| count).map_err(|cause| failure(file.name(), cause))
+        node_file::read(file, file.size(), sink, options, context)
     }
 
-    fn find(
-        &self,
-        id: &JobId,
-        options: &LogOptions,
-        context: &Context,
-    ) -> Result<(Location, Vec<Entry>)> {
-        let homes = match &options.owner {
-            Some(owner) if owner.contains('/') || owner == ".." => {
-                return Err(Error::BadArgument(format!("{owner} is no user name")));
+    fn find(&self, id: &JobId, options: &LogOptions, context: &Context) -> Result<Vec<Found>> {
+        let (mut found, mut refusal) = (Vec::new(), None);
+        for root in &self.roots {
+            // A format that the cluster has not used yet has no directory.
+            if self.roots.len() > 1 && root.status_if_exists()?.is_none() {
+                continue;
             }
-            Some(owner) => vec![self.root.join(owner)],
-            None => {
-                let users = self.root.list()?.into_iter().filter(|entry| entry.status.is_dir());
-                users.map(|user| self.root.join(user.name)).collect()
+            for home in homes(root, options)? {
+                context.check_cancelled()?;
+                match find_in(&home, id) {
+                    Ok(more) if more.is_empty() => {}
+                    Ok(more) => {
+                        found.extend(more);
+                        break;
+                    }
+                    // Most users may not look into the directories of most others.
+                    Err(error) => refusal = Some(error),
+                }
+            }
+        }
+        if found.is_empty() {
+            let roots = Vec::from_iter(self.roots.iter().map(Location::to_string)).join(" or ");
+            let absent = format!("{roots} holds no aggregated logs of {id}");
+            return Err(refusal.unwrap_or(Error::NotPossible(absent)));
+        }
+        Ok(found)
+    }
+}
+
+fn homes(root: &Location, options: &LogOptions) -> Result<Vec<Location>> {
+    match &options.owner {
+        Some(owner) if owner.contains('/') || owner == ".." => {
+            Err(Error::BadArgument(format!("{owner} is no user name")))
+        }
+        Some(owner) => Ok(vec![root.join(owner)]),
+        None => {
+            let users = root.list()?.into_iter().filter(|entry| entry.status.is_dir());
+            Ok(users.map(|user| root.join(user.name)).collect())
+        }
+    }
+}
+
+/// Looks below each directory of a user, as their names vary with release, format and settings. An
+/// application that ran through an upgrade has logs in two.
+fn find_in(home: &Location, id: &JobId) -> Result<Vec<Found>> {
+    let (bucket, mut found) = (id.application_number().unwrap_or(0) % BUCKETS, Vec::new());
+    let layouts = home.list_if_exists()?.unwrap_or_default();
+    for layout in layouts.iter().filter(|entry| entry.status.is_dir()) {
+        let mut parent = home.join(&layout.name);
+        if layout.name.as_encoded_bytes().starts_with(b"bucket-") {
+            parent = parent.join(format!("{bucket:04}"));
+        }
+        let directory = parent.join(id.to_string());
+        let entries = directory.list_if_exists()?.filter(|entries| !entries.is_empty());
+        found.extend(entries.map(|entries| (directory, entries)));
+    }
+    Ok(found)
+}
+
+fn read_directory(
+    (directory, entries): &Found,
+    summary: &mut LogSummary,
+    sink: &mut LogSink<'_>,
+    options: &LogOptions,
+    context: &Context,
+) -> Result<()> {
+    let names = entries.iter().map(|entry| entry.name.to_string_lossy());
+    let names = names.filter(|name| !name.starts_with('.'));
+    let (checkpoints, names): (Vec<_>, Vec<_>) =
+        names.partition(|name| name.ends_with(CHECKPOINT_SUFFIX));
+    let mut ends = Vec::new();
+    for checkpoint in checkpoints {
+        match directory.join(&*checkpoint).read(MAX_CHECKPOINT_SIZE) {
+            // Its round has just ended, or is just starting.
+            Err(error) if error.is_not_found() || error.is_being_written() => {}
+            bytes => ends.extend(parse_checkpoint(&bytes?).map(|(name, end)| (name.to_vec(), end))),
+        }
+    }
+    for name in names {
+        let location = directory.join(&*name);
+        if name.ends_with(".har") {
+            return Err(Error::bad_input(location, "logs in a Hadoop archive are not supported"));
+        }
+        let file = match (!name.ends_with(".tmp")).then(|| location.open()) {
+            Some(Ok(file)) => file,
+            Some(Err(error)) if !error.is_being_written() => return Err(error.into()),
+            _ => {
+                summary.gaps.push(format!("{location} is still being written"));
+                continue;
             }
         };
-        let mut refusal = None;
-        for home in homes {
-            context.check_cancelled()?;
-            match self.find_in(&home, id) {
-                Ok(Some(found)) => return Ok(found),
-                Ok(None) => {}
-                // Most users may not look into the directories of most others.
-                Err(error) => refusal = Some(error),
-            }
+        let end = ends.iter().find(|end| end.0 == name.as_bytes()).map(|end| end.1);
+        if end.is_some() {
+            summary.gaps.push(format!("the last upload to {location} did not finish"));
         }
-        let absent = format!("{} holds no aggregated logs of {id}", self.root);
-        Err(refusal.unwrap_or(Error::NotPossible(absent)))
-    }
-
-    /// Tries the layouts of Hadoop's releases, from the newest.
-    fn find_in(&self, home: &Location, id: &JobId) -> Result<Option<(Location, Vec<Entry>)>> {
-        let (suffix, bucket) = (&self.suffix, id.application_number().unwrap_or(0) % BUCKETS);
-        for format in ["-tfile", "", "-ifile"] {
-            let flat = format!("{suffix}{format}");
-            for parent in [format!("bucket-{flat}/{bucket:04}"), flat] {
-                let directory = home.join(parent).join(id.to_string());
-                let Some(entries) = directory.list_if_exists()? else { continue };
-                if format == "-ifile" {
-                    let reason = "logs in YARN's indexed format (IFile) are not supported";
-                    return Err(Error::bad_input(directory, reason));
-                } else if !entries.is_empty() {
-                    return Ok(Some((directory, entries)));
-                }
-            }
+        if end != Some(0) {
+            let end = end.unwrap_or(file.size());
+            summary.files += node_file::read(&file, end, sink, options, context)?;
         }
-        Ok(None)
     }
-}
-
-/// One log can have gigabytes.
-struct Cancellable<'a> {
-    value: &'a mut dyn BufRead,
-    context: &'a Context,
-}
-
-impl Read for Cancellable<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.context.check_cancelled()?;
-        self.value.read(buffer)
-    }
-}
-
-/// What Java's `writeUTF` wrote.
-fn java_string(input: &mut dyn Read) -> io::Result<String> {
-    let mut bytes = vec![0; u16::from_be_bytes(tfile::array(input)?).into()];
-    input.read_exact(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(())
 }

@@ -1,8 +1,11 @@
 //! The REST API of YARN's ResourceManager, and the logs of its applications.
 
 mod aggregated;
+mod indexed;
+mod java_objects;
 mod live;
 mod logs;
+mod node_file;
 mod tfile;
 
 use std::cmp::Reverse;

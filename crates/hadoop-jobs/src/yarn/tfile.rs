@@ -21,6 +21,11 @@ const MAX_KEY_SIZE: u64 = 64 << 10;
 
 const BUFFER_SIZE: usize = 128 << 10;
 
+/// Whether `file` starts as a TFile does.
+pub(super) fn is_one(file: &InputFile) -> howdah_core::Result<bool> {
+    Ok(file.read_range(0..file.size().min(MAGIC.len() as u64))? == MAGIC)
+}
+
 /// Gives each record's key and value to `visit`, which need not read all of the value.
 pub(super) fn for_each_record(
     file: &InputFile,
@@ -41,9 +46,6 @@ pub(super) fn for_each_record(
 }
 
 fn open_block_index(file: &InputFile) -> io::Result<impl BufRead + use<>> {
-    if file.read_range(0..file.size().min(MAGIC.len() as u64))? != MAGIC {
-        return Err(damaged("not an aggregated log: it is no TFile"));
-    }
     let tail_start = file.size().checked_sub(TAIL_SIZE).ok_or(ErrorKind::UnexpectedEof)?;
     let tail = &mut &file.read_range(tail_start..file.size())?[..];
     let (start, [major @ .., _, _]) = (u64::from_be_bytes(array(tail)?), array::<4>(tail)?);
@@ -67,7 +69,8 @@ fn open_block_index(file: &InputFile) -> io::Result<impl BufRead + use<>> {
     Err(damaged("the TFile has no index"))
 }
 
-fn open(
+/// The plain bytes of a region. The indexed format compresses in the same ways.
+pub(super) fn open(
     file: &InputFile,
     compression: &[u8],
     region: Range<u64>,

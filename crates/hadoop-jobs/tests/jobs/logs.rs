@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use hadoop_jobs::{
-    AggregatedLogs, ClientOptions, Context, InputFile, JobId, Location, LogFile, LogOptions,
-    Result, Yarn,
+    AggregatedLogs, ClientOptions, Configuration, Context, InputFile, JobId, Location, Locator,
+    LogFile, LogOptions, Result, Yarn,
 };
 use proptest::prelude::*;
 
@@ -40,16 +40,58 @@ fn count_files(bytes: Vec<u8>) -> Result<usize> {
     AggregatedLogs::read_file(&file, &mut |_, _| Ok(()), &LogOptions::new(), &Context::new())
 }
 
+/// The first is compressed. The second was aggregated in three rounds, of which the last failed.
+fn indexed_application(number: u32) -> JobId {
+    format!("application_1798913778956_{number}").parse().unwrap()
+}
+
+fn indexed_file() -> Vec<u8> {
+    fs::read(first_in(&first_in(&fixture("logs/indexed/etl/bucket-logs-ifile/0001")))).unwrap()
+}
+
 #[test]
 fn every_file_is_as_yarn_logs_prints_it() {
-    let theirs = fs::read(fixture("logs/none.yarn-logs.txt")).unwrap();
-    let theirs = String::from_utf8_lossy(&theirs);
-    let ours = read(&fixture("logs/none"), &application("none").0, &LogOptions::new()).unwrap();
-    assert_eq!(ours.len(), theirs.matches("\nLogType:").count());
-    for (LogFile { name, size, .. }, content) in ours {
-        let content = String::from_utf8_lossy(&content);
-        let entry = format!("LogLength:{size}\nLogContents:\n{content}\nEnd of LogType:{name}\n");
-        assert!(theirs.contains(&entry), "{entry}");
+    for (root, answer, id) in [
+        ("none", "none", application("none").0),
+        ("indexed", "indexed.1", indexed_application(1)),
+        ("indexed", "indexed.2", indexed_application(2)),
+    ] {
+        let theirs = fs::read(fixture(&format!("logs/{answer}.yarn-logs.txt"))).unwrap();
+        let theirs = String::from_utf8_lossy(&theirs);
+        let theirs: Vec<_> = theirs.split("Container: ").skip(1).collect();
+        let ours = read(&fixture("logs").join(root), &id, &LogOptions::new()).unwrap();
+        assert!(ours.len() >= 4 && ours.len() == theirs.len(), "{answer}");
+        for ((LogFile { container, node, name, size, .. }, content), theirs) in
+            ours.iter().zip(theirs)
+        {
+            let content = String::from_utf8_lossy(content);
+            let end = format!("LogLength:{size}\nLogContents:\n{content}\nEnd of LogType:{name}\n");
+            assert!(theirs.starts_with(&format!("{container} on {node}\n")), "{theirs}");
+            assert!(theirs.contains(&end), "{end}");
+        }
+    }
+}
+
+#[test]
+fn indexed_logs_are_found_by_their_own_settings_narrowed_and_tell_of_a_failed_round() {
+    let site = tempfile::NamedTempFile::new().unwrap();
+    let settings = format!(
+        "<property name='fs.defaultFS' value='file:///'/>\
+         <property name='yarn.nodemanager.remote-app-log-dir' value='/never/used'/>\
+         <property name='yarn.log-aggregation.file-formats' value='TFile, Indexed'/>\
+         <property name='yarn.log-aggregation.Indexed.remote-app-log-dir' value='{}'/>",
+        fixture("logs/indexed").display()
+    );
+    fs::write(&site, settings).unwrap();
+    let site = Configuration::load([&site]).unwrap();
+    let logs = AggregatedLogs::from_site(&site, &Locator::new()).unwrap().unwrap();
+    for (number, gaps) in [(1, 0), (2, 1)] {
+        let container = format!("container_1798913778956_000{number}_01_000002");
+        let options = LogOptions::new().with_containers([container]).with_files(["stdout"]);
+        let (id, mut text) = (indexed_application(number), String::new());
+        let mut keep = |_: &_, content: &mut dyn Read| content.read_to_string(&mut text).map(drop);
+        let summary = logs.read(&id, &mut keep, &options.with_tail(5), &Context::new()).unwrap();
+        assert_eq!((&*text, summary.gaps.len()), ("in 2\n", gaps));
     }
 }
 
@@ -98,7 +140,7 @@ fn older_layouts_are_found_and_other_formats_refused() {
     };
     assert_eq!(read_from("logs", "node").unwrap(), 2);
     assert_eq!(read_from("logs", "node.tmp").unwrap(), 0);
-    assert_fails(read_from("bucket-logs-ifile/0001", "node"), "(IFile) are not supported");
+    assert_eq!(read_from("bucket-own-suffix/0001", "node").unwrap(), 2);
     assert_fails(read_from("logs", "logs.har"), "Hadoop archive are not supported");
 }
 
@@ -111,6 +153,12 @@ fn a_cut_or_foreign_file_is_an_error_that_names_it() {
     for foreign in ["", "a plain log"] {
         assert_fails(count_files(foreign.into()), "node: not an aggregated log");
     }
+    let indexed = indexed_file();
+    assert_fails(count_files(indexed[..indexed.len() - 1].to_vec()), "cut short");
+    let mut flipped = indexed;
+    // The checksum of the first log, which is empty and follows a mark of 32 bytes.
+    flipped[39] ^= 1;
+    assert_fails(count_files(flipped), "node: the zlib data is damaged");
     let mut flipped = whole;
     flipped[500] ^= 1;
     assert_fails(count_files(flipped), "node: ");
@@ -121,11 +169,12 @@ proptest! {
 
     #[test]
     fn damage_anywhere_gives_an_answer_or_an_error(offset in -300..700_isize, byte: u8) {
-        let mut bytes = fs::read(application("none").1).unwrap();
-        let position = offset.rem_euclid(bytes.len() as isize) as usize;
-        bytes[position] = byte;
-        if let Err(error) = count_files(bytes) {
-            prop_assert!(error.to_string().starts_with("node: "), "{error}");
+        for (mut bytes, stride) in [(fs::read(application("none").1).unwrap(), 1), (indexed_file(), 3)] {
+            let position = (offset * stride).rem_euclid(bytes.len() as isize) as usize;
+            bytes[position] = byte;
+            if let Err(error) = count_files(bytes) {
+                prop_assert!(error.to_string().starts_with("node: "), "{error}");
+            }
         }
     }
 }
