@@ -1,22 +1,14 @@
-//! Reading values and writing cells through a gateway.
+//! Reading and writing single rows through a gateway.
 
 use std::collections::BTreeMap;
 
-use hbase_thrift::hbase::{IOError, Mutation, THbaseSyncClient};
+use hbase_thrift::hbase::{Mutation, THbaseSyncClient};
 use howdah_core::Context;
-use thrift::TThriftClient;
-use thrift::protocol::{
-    TFieldIdentifier, TListIdentifier, TMessageIdentifier, TMessageType, TOutputProtocol,
-    TStructIdentifier, TType, verify_expected_sequence_number,
-};
 
-use super::batch::{BatchedRows, Fetch, Request};
 use super::channel::Client;
-use super::input::garbage;
 use super::value::Value;
-use super::{ThriftApi, ThriftScanner, connect, one, two};
-use crate::resume::{Resuming, Stretch};
-use crate::{Cell, CellKind, Error, KeyRange, Result, Row, Rows, Scan};
+use super::{ThriftApi, ThriftScanner, connect, two};
+use crate::{Cell, CellKind, Error, Result, Row};
 
 /// Reads and writes single rows of a live table on one connection. Nothing is tried twice, and
 /// after an error it must not be used again.
@@ -26,38 +18,7 @@ pub struct ThriftEditor<'a> {
     context: &'a Context,
 }
 
-/// A field of a struct in a call to Thrift2.
-enum Field<'a> {
-    Bytes(&'a [u8]),
-    Int(i32),
-    Long(i64),
-    Struct(Fields<'a>),
-    Structs(Vec<Fields<'a>>),
-}
-
-type Fields<'a> = Vec<(i16, Field<'a>)>;
-
 impl ThriftScanner {
-    /// As [`rows`](crate::Scanner::rows), but with MOB values in place of their references.
-    pub fn rows_with_values<'a>(
-        &'a self,
-        scan: &'a Scan,
-        range: &KeyRange,
-        context: &'a Context,
-    ) -> Box<dyn Rows + 'a> {
-        Box::new(Resuming::new(range, context, move |rest: &KeyRange| {
-            let request =
-                Request { attributes: BTreeMap::new(), ..Request::new(&self.schema, scan)? };
-            let client = connect(&self.options, context)?;
-            let source: Box<dyn Fetch> = match self.api {
-                ThriftApi::One => Box::new(one::OpenScanner::new(client, request)),
-                ThriftApi::Two => Box::new(two::Scans { client, request }),
-            };
-            let rows = Box::new(BatchedRows::new(source, rest, &self.options, context));
-            Ok(Stretch { rows, end: rest.end.clone() })
-        }))
-    }
-
     /// Which service the gateway runs.
     pub fn api(&self) -> ThriftApi {
         self.api
@@ -133,15 +94,10 @@ impl ThriftEditor<'_> {
     }
 
     fn read_two(&mut self, key: &[u8], row: &mut Row) -> thrift::Result<()> {
-        let all_versions = (5, Value::Integer(i32::MAX.into()));
+        let all_versions = (5, Value::Int(i32::MAX));
         let get = Value::Struct(vec![(1, Value::bytes_of(key)), all_versions]);
         let arguments = [Value::Bytes(self.name()), get];
-        let result = two::call(&mut self.client, "get", arguments, Value::read)?;
-        for cell in result.field(2)?.items()? {
-            let [family, qualifier, value] = [1, 2, 3].map(|id| cell.field(id)?.bytes());
-            row.push(&put(family?, qualifier?, cell.field(4)?.integer()?, value?));
-        }
-        Ok(())
+        two::add_cells(&two::call(&mut self.client, "get", arguments, Value::read)?, row)
     }
 
     fn write_one(&mut self, cell: &Cell<'_>) -> thrift::Result<()> {
@@ -155,86 +111,37 @@ impl ThriftEditor<'_> {
     }
 
     fn write_two(&mut self, puts: &[&Cell<'_>], markers: &[&Cell<'_>]) -> thrift::Result<()> {
-        use Field::{Bytes, Int, Long, Structs};
+        use Value::{Int, List, Long};
         if let Some(first) = puts.first() {
             let values = puts.iter().map(|cell| {
-                let (family, qualifier) = (Bytes(cell.family), Bytes(cell.qualifier));
-                vec![(1, family), (2, qualifier), (3, Bytes(cell.value)), (4, Long(cell.timestamp))]
+                let parts = [cell.family, cell.qualifier, cell.value].map(Value::bytes_of);
+                Value::struct_of(parts.into_iter().chain([Long(cell.timestamp)]))
             });
-            self.call("put", vec![(1, Bytes(first.row)), (2, Structs(values.collect()))])?;
+            let put = Value::struct_of([Value::bytes_of(first.row), List(values.collect())]);
+            self.call("put", put)?;
         }
         for (kind, delete_type) in [(CellKind::Delete, 0), (CellKind::DeleteColumn, 1)] {
             let columns = markers.iter().filter(|cell| cell.kind == kind).map(|cell| {
-                vec![(1, Bytes(cell.family)), (2, Bytes(cell.qualifier)), (3, Long(cell.timestamp))]
+                let [family, qualifier] = [cell.family, cell.qualifier].map(Value::bytes_of);
+                Value::struct_of([family, qualifier, Long(cell.timestamp)])
             });
             let columns: Vec<_> = columns.collect();
             // A delete without columns would remove the whole row.
             if !columns.is_empty() {
-                let row = Bytes(markers[0].row);
-                let delete = vec![(1, row), (2, Structs(columns)), (4, Int(delete_type))];
-                self.call("deleteSingle", delete)?;
+                let row = Value::bytes_of(markers[0].row);
+                let delete = vec![(1, row), (2, List(columns)), (4, Int(delete_type))];
+                self.call("deleteSingle", Value::Struct(delete))?;
             }
         }
         Ok(())
     }
 
-    /// Calls a method of Thrift2 that takes the table and a struct, and returns nothing.
-    fn call(&mut self, method: &str, argument: Fields<'_>) -> thrift::Result<()> {
-        let (table, sequence) = (self.name(), self.client.increment_sequence_number());
-        let output = self.client.o_prot_mut();
-        output.write_message_begin(&TMessageIdentifier::new(
-            method,
-            TMessageType::Call,
-            sequence,
-        ))?;
-        write_struct(&vec![(1, Field::Bytes(&table)), (2, Field::Struct(argument))], output)?;
-        output.write_message_end()?;
-        output.flush()?;
-
-        let input = self.client.i_prot_mut();
-        let reply = input.read_message_begin()?;
-        verify_expected_sequence_number(sequence, reply.sequence_number)?;
-        if reply.message_type == TMessageType::Exception {
-            return Err(thrift::Error::read_application_error_from_in_protocol(input)?.into());
-        }
-        input.read_struct_begin()?;
-        match input.read_field_begin()?.field_type {
-            TType::Stop => input.read_struct_end(),
-            TType::Struct => Err(IOError::read_from_in_protocol(input)?.into()),
-            _ => Err(garbage("a result where there is none")),
-        }
+    fn call(&mut self, method: &str, argument: Value) -> thrift::Result<()> {
+        let arguments = [Value::Bytes(self.name()), argument];
+        two::call_void(&mut self.client, method, arguments)
     }
 }
 
 fn put<'a>(family: &'a [u8], qualifier: &'a [u8], timestamp: i64, value: &'a [u8]) -> Cell<'a> {
     Cell { row: &[], family, qualifier, timestamp, kind: CellKind::Put, value, tags: &[] }
-}
-
-fn write_struct(fields: &Fields<'_>, output: &mut dyn TOutputProtocol) -> thrift::Result<()> {
-    output.write_struct_begin(&TStructIdentifier::new(""))?;
-    for (id, field) in fields {
-        let field_type = match field {
-            Field::Bytes(_) => TType::String,
-            Field::Int(_) => TType::I32,
-            Field::Long(_) => TType::I64,
-            Field::Struct(_) => TType::Struct,
-            Field::Structs(_) => TType::List,
-        };
-        output.write_field_begin(&TFieldIdentifier { name: None, field_type, id: Some(*id) })?;
-        match field {
-            Field::Bytes(bytes) => output.write_bytes(bytes)?,
-            Field::Int(number) => output.write_i32(*number)?,
-            Field::Long(number) => output.write_i64(*number)?,
-            Field::Struct(fields) => write_struct(fields, output)?,
-            Field::Structs(items) => {
-                output
-                    .write_list_begin(&TListIdentifier::new(TType::Struct, items.len() as i32))?;
-                items.iter().try_for_each(|item| write_struct(item, output))?;
-                output.write_list_end()?;
-            }
-        }
-        output.write_field_end()?;
-    }
-    output.write_field_stop()?;
-    output.write_struct_end()
 }

@@ -92,19 +92,33 @@ impl ThriftScanner {
         Ok(Self { options, address, api, schema, mob_families: Mutex::default() })
     }
 
-    fn open<'a>(
+    /// As [`rows`](Scanner::rows), but with MOB values in place of their references.
+    pub fn rows_with_values<'a>(
         &'a self,
-        scan: &Scan,
+        scan: &'a Scan,
         range: &KeyRange,
         context: &'a Context,
-    ) -> Result<BatchedRows<'a>> {
-        let request = Request::new(&self.schema, scan)?;
+    ) -> Box<dyn Rows + 'a> {
+        Box::new(Resuming::new(range, context, move |rest: &KeyRange| {
+            let mut request = Request::new(&self.schema, scan)?;
+            request.attributes.clear();
+            self.open(request, rest, context)
+        }))
+    }
+
+    fn open<'a>(
+        &'a self,
+        request: Request,
+        range: &KeyRange,
+        context: &'a Context,
+    ) -> Result<Stretch<'a>> {
         let client = connect(&self.options, context)?;
         let source: Box<dyn Fetch> = match self.api {
             ThriftApi::One => Box::new(one::OpenScanner::new(client, request)),
             ThriftApi::Two => Box::new(two::Scans { client, request }),
         };
-        Ok(BatchedRows::new(source, range, &self.options, context))
+        let rows = Box::new(BatchedRows::new(source, range, &self.options, context));
+        Ok(Stretch { rows, end: range.end.clone() })
     }
 
     /// Any other family would answer a scan for MOB references with its values.
@@ -118,7 +132,7 @@ impl ThriftScanner {
         }
         let (scan, mut row) =
             (Scan::new().with_family(family).with_only_mob_references(), Row::new());
-        self.open(&scan, range, context)?.read_row(&mut row)?;
+        self.open(Request::new(&self.schema, &scan)?, range, context)?.rows.read_row(&mut row)?;
         let Some(cell) = row.cells().next() else { return Ok(()) };
         let table = self.schema.name.to_string();
         if with_client(&self.options, context, |client| {
@@ -166,7 +180,7 @@ impl Scanner for ThriftScanner {
                     .iter()
                     .try_for_each(|family| self.require_mob(&family.name, rest, context))?;
             }
-            Ok(Stretch { rows: Box::new(self.open(scan, rest, context)?), end: rest.end.clone() })
+            self.open(Request::new(&self.schema, scan)?, rest, context)
         })))
     }
 }

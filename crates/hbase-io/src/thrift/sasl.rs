@@ -124,7 +124,49 @@ impl Read for Sealed {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    /// A gateway that ignores what it is sent.
+    struct Playback<'a>(&'a [u8]);
+
+    impl Read for Playback<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.read(buffer)
+        }
+    }
+
+    impl Write for Playback<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_changed_or_cut_answer_gives_its_own_token_or_an_error(
+            changes in prop::collection::vec((0..10_usize, prop_oneof![0..7_u8, any::<u8>()]), 0..3),
+            length in 0..14_usize,
+        ) {
+            let mut answer = b"\x02\0\0\0\x05token".to_vec();
+            changes.into_iter().for_each(|(position, byte)| answer[position] = byte);
+            answer.truncate(length);
+            let expected = match answer[..] {
+                [OK, 0, 0, 0, size, ref rest @ ..] => rest.get(..size.into()),
+                _ => None,
+            };
+            let token = exchange(&mut Playback(&answer), OK, b"ours", OK).ok();
+            prop_assert_eq!(token.as_deref(), expected);
+        }
+    }
 
     #[test]
     fn the_best_offer_is_taken_and_never_one_that_is_too_weak() {

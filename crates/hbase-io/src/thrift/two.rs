@@ -14,7 +14,7 @@ use super::channel::Client;
 use super::input::garbage;
 use super::value::Value;
 use crate::schema::settings;
-use crate::{Cell, CellKind, FamilySchema, KeyRange, TableName, TableSchema};
+use crate::{Cell, CellKind, FamilySchema, KeyRange, Row, TableName, TableSchema};
 
 /// Calls `method`, and has `read_result` read a value of the given type.
 pub(super) fn call<T>(
@@ -23,10 +23,37 @@ pub(super) fn call<T>(
     arguments: impl IntoIterator<Item = Value>,
     read_result: impl FnOnce(&mut dyn TInputProtocol, TType) -> Result<T>,
 ) -> Result<T> {
+    let kind = begin_call(client, method, arguments)?;
+    let input = client.i_prot_mut();
+    let result = read_result(input, kind.ok_or_else(|| garbage("a reply without a result"))?)?;
+    if input.read_field_begin()?.field_type != TType::Stop {
+        return Err(garbage("a reply with two results"));
+    }
+    input.read_struct_end().map(|()| result)
+}
+
+/// Calls a method that returns nothing.
+pub(super) fn call_void(
+    client: &mut Client,
+    method: &str,
+    arguments: impl IntoIterator<Item = Value>,
+) -> Result<()> {
+    match begin_call(client, method, arguments)? {
+        None => client.i_prot_mut().read_struct_end(),
+        Some(_) => Err(garbage("a result where there is none")),
+    }
+}
+
+/// Reads the reply up to its result, and gives that one's type.
+fn begin_call(
+    client: &mut Client,
+    method: &str,
+    arguments: impl IntoIterator<Item = Value>,
+) -> Result<Option<TType>> {
     let sequence = client.increment_sequence_number();
     let output = client.o_prot_mut();
     output.write_message_begin(&TMessageIdentifier::new(method, TMessageType::Call, sequence))?;
-    Value::Struct((1..).zip(arguments).collect()).write(output)?;
+    Value::struct_of(arguments).write(output)?;
     output.write_message_end()?;
     output.flush()?;
 
@@ -40,25 +67,17 @@ pub(super) fn call<T>(
     verify_expected_message_type(TMessageType::Reply, reply.message_type)?;
     input.read_struct_begin()?;
     let field = input.read_field_begin()?;
-    if field.id.ok_or_else(|| garbage("a reply without a result"))? != 0 {
+    match field.id {
+        None => Ok(None),
+        Some(0) => Ok(Some(field.field_type)),
         // Both of Thrift2's exceptions are shaped as Thrift1's `IOError`.
-        return Err(IOError::read_from_in_protocol(input)?.into());
+        Some(_) => Err(IOError::read_from_in_protocol(input)?.into()),
     }
-    let result = read_result(input, field.field_type)?;
-    if input.read_field_begin()?.field_type != TType::Stop {
-        return Err(garbage("a reply with two results"));
-    }
-    input.read_struct_end().map(|()| result)
 }
 
 pub(super) fn fetch_schema(client: &mut Client, table: &TableName) -> Result<TableSchema> {
     let name = [table.namespace(), table.qualifier()].map(Value::bytes_of);
-    let descriptor = call(
-        client,
-        "getTableDescriptor",
-        [Value::Struct((1..).zip(name).collect())],
-        Value::read,
-    )?;
+    let descriptor = call(client, "getTableDescriptor", [Value::struct_of(name)], Value::read)?;
     let malformed = |why: crate::error::Malformed| garbage(&why.to_string());
     let mut families = Vec::new();
     for family in descriptor.field(2)?.items()? {
@@ -102,14 +121,14 @@ impl Fetch for Scans {
         let attributes =
             attributes.iter().map(|(key, value)| (Value::bytes_of(key), Value::bytes_of(value)));
         let versions = families.iter().map(FamilySchema::max_versions).max().unwrap_or(1);
-        let count = Value::Integer(count.into());
+        let count = Value::Int(count);
         let scan = Value::Struct(vec![
             (1, Value::bytes_of(&rest.start)),
             (2, Value::bytes_of(&rest.end)),
             (3, Value::List(columns.collect())),
             // Rows to fetch from the region server at a time.
             (4, count.clone()),
-            (5, Value::Integer(versions.into())),
+            (5, Value::Int(versions)),
             (9, Value::Map(attributes.collect())),
             // Whether to cache blocks.
             (12, Value::Flag(false)),
@@ -133,7 +152,11 @@ fn add_row(result: &Value, batch: &mut Batch) -> Result<()> {
     if result.optional(4) == Some(&Value::Flag(true)) {
         return Err(garbage("a part of a row"));
     }
-    let row = batch.start_row(result.field(1)?.bytes()?);
+    add_cells(result, batch.start_row(result.field(1)?.bytes()?))
+}
+
+/// Adds the cells of a `TResult` to `row`.
+pub(super) fn add_cells(result: &Value, row: &mut Row) -> Result<()> {
     for cell in result.field(2)?.items()? {
         row.push(&Cell {
             row: &[],

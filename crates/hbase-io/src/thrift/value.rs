@@ -17,8 +17,9 @@ const USUAL_FIELDS: usize = 6;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
     Flag(bool),
-    /// Written as an `i32`, the only size that the calls take.
-    Integer(i64),
+    /// An `i32`, or one of the smaller integers that is read.
+    Int(i32),
+    Long(i64),
     Bytes(Vec<u8>),
     Struct(Vec<(i16, Value)>),
     List(Vec<Value>),
@@ -30,6 +31,11 @@ impl Value {
         Self::Bytes(bytes.as_ref().to_vec())
     }
 
+    /// A struct whose fields are numbered from 1 on.
+    pub(super) fn struct_of(fields: impl IntoIterator<Item = Self>) -> Self {
+        Self::Struct((1..).zip(fields).collect())
+    }
+
     pub(super) fn read(input: &mut dyn TInputProtocol, kind: TType) -> Result<Self> {
         Self::read_nested(input, kind, MAX_DEPTH)
     }
@@ -38,11 +44,11 @@ impl Value {
         let depth = depth.checked_sub(1).ok_or_else(|| garbage("values that nest too deeply"))?;
         Ok(match kind {
             TType::Bool => Self::Flag(input.read_bool()?),
-            TType::I08 => Self::Integer(input.read_i8()?.into()),
-            TType::I16 => Self::Integer(input.read_i16()?.into()),
-            TType::I32 => Self::Integer(input.read_i32()?.into()),
-            TType::I64 => Self::Integer(input.read_i64()?),
-            TType::Double => Self::Integer(input.read_double()? as i64),
+            TType::I08 => Self::Int(input.read_i8()?.into()),
+            TType::I16 => Self::Int(input.read_i16()?.into()),
+            TType::I32 => Self::Int(input.read_i32()?),
+            TType::I64 => Self::Long(input.read_i64()?),
+            TType::Double => Self::Long(input.read_double()? as i64),
             TType::String => Self::Bytes(input.read_bytes()?),
             TType::Struct => {
                 let mut fields = Vec::with_capacity(USUAL_FIELDS);
@@ -77,7 +83,8 @@ impl Value {
     pub(super) fn write(&self, output: &mut dyn TOutputProtocol) -> Result<()> {
         match self {
             Self::Flag(flag) => output.write_bool(*flag),
-            Self::Integer(number) => output.write_i32(*number as i32),
+            Self::Int(number) => output.write_i32(*number),
+            Self::Long(number) => output.write_i64(*number),
             Self::Bytes(bytes) => output.write_bytes(bytes),
             Self::Struct(fields) => {
                 output.write_struct_begin(&TStructIdentifier::new(""))?;
@@ -111,7 +118,8 @@ impl Value {
     fn kind(&self) -> TType {
         match self {
             Self::Flag(_) => TType::Bool,
-            Self::Integer(_) => TType::I32,
+            Self::Int(_) => TType::I32,
+            Self::Long(_) => TType::I64,
             Self::Bytes(_) => TType::String,
             Self::Struct(_) => TType::Struct,
             Self::List(_) => TType::List,
@@ -133,7 +141,11 @@ impl Value {
     }
 
     pub(super) fn integer(&self) -> Result<i64> {
-        if let Self::Integer(number) = self { Ok(*number) } else { Err(wrong_type()) }
+        match *self {
+            Self::Int(number) => Ok(number.into()),
+            Self::Long(number) => Ok(number),
+            _ => Err(wrong_type()),
+        }
     }
 
     pub(super) fn items(&self) -> Result<&[Self]> {
