@@ -1,19 +1,11 @@
 import java.io.IOException;
-import java.security.Key;
 import java.util.*;
-import javax.crypto.spec.SecretKeySpec;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.*;
 import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
-import org.apache.hadoop.hbase.io.crypto.Encryption;
-import org.apache.hadoop.hbase.io.crypto.KeyProvider;
 import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
-import org.apache.hadoop.hbase.io.hfile.HFile;
-import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
@@ -200,35 +192,6 @@ public final class Catalogue {
           FileUtil.copy(hbase.fs, part, local, copy, false, hbase.conf);
         }
       }
-    }
-    writeEncrypted(local, new Path(directory, "encrypted.hfile"));
-  }
-
-  private void writeEncrypted(FileSystem local, Path file) throws IOException {
-    Configuration conf = new Configuration(hbase.conf);
-    conf.set("hbase.crypto.keyprovider", ZeroKey.class.getName());
-    conf.set("hbase.crypto.master.key.name", "hbase");
-    Encryption.Context encryption = Encryption.newContext(conf).setCipher(Encryption.getCipher(conf, "AES"));
-    encryption.setKey(new ZeroKey().getKey(""));
-    try (HFile.Writer writer =
-        HFile.getWriterFactoryNoCache(conf)
-            .withPath(local, file)
-            .withFileContext(new HFileContextBuilder().withEncryptionContext(encryption).build())
-            .create()) {
-      writer.append(new KeyValue(Workload.row(0), Bytes.toBytes("m"), Bytes.toBytes("q"), Bytes.toBytes("value")));
-    }
-  }
-
-  /** Has the same key of zeros under every name. */
-  public static final class ZeroKey implements KeyProvider {
-    public void init(String parameters) {}
-
-    public Key getKey(String alias) {
-      return new SecretKeySpec(new byte[16], "AES");
-    }
-
-    public Key[] getKeys(String[] aliases) {
-      return Arrays.stream(aliases).map(this::getKey).toArray(Key[]::new);
     }
   }
 }

@@ -38,5 +38,8 @@ fn demo(binaries: &Binaries) -> Result<()> {
 fn fixtures(cluster: &Cluster) -> Result<()> {
     let directory = root("fixtures/hbase");
     ["root", "answers"].into_iter().try_for_each(|part| fresh_dir(&directory.join(part)))?;
-    java::Programs::compile(cluster)?.command("Catalogue").arg(directory).run().map(drop)
+    let programs = java::Programs::compile(cluster)?;
+    ["Catalogue", "UnsupportedFiles"]
+        .into_iter()
+        .try_for_each(|class| programs.command(class).arg(&directory).run().map(drop))
 }

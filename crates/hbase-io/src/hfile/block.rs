@@ -119,6 +119,10 @@ impl BlockReader {
                 let is_bare =
                     codec == Codec::ZstdBlocks && Codec::from_magic(packed) == Some(Codec::Zstd);
                 let codec = if is_bare { Codec::Zstd } else { codec };
+                if matches!(codec, Codec::Zstd | Codec::ZstdBlocks) && needs_dictionary(packed) {
+                    let feature = "Zstandard with a dictionary";
+                    return Err(Error::unsupported(self.file.name(), feature));
+                }
                 let decompressor =
                     self.decompressor.get_or_insert_with(|| Decompressor::new(codec));
                 decompressor
@@ -153,6 +157,14 @@ impl BlockReader {
             .read_exact(&mut self.stored[part])
             .map_err(|why| self.file.read_error(why))?)
     }
+}
+
+/// Whether a Zstandard frame, bare or after Hadoop's two lengths, names a dictionary. Such a block
+/// would fail to unpack, and so pass for a damaged one.
+fn needs_dictionary(packed: &[u8]) -> bool {
+    let mut frames = [0, 8].into_iter().filter_map(|start| packed.get(start..));
+    let frame = frames.find(|frame| Codec::from_magic(frame) == Some(Codec::Zstd));
+    frame.and_then(|frame| frame.get(4)).is_some_and(|flags| flags & 3 != 0)
 }
 
 impl Header {

@@ -114,6 +114,12 @@ fn an_unknown_encoding_is_refused_by_name() {
 }
 
 #[test]
+fn a_file_that_needs_a_dictionary_is_not_called_damaged() {
+    let message = read_cells(fs::read(fixture("dictionary.hfile")).unwrap()).unwrap_err();
+    assert_eq!(message.to_string(), "file: Zstandard with a dictionary is not supported");
+}
+
+#[test]
 fn a_hole_in_the_table_is_an_error_though_the_parent_is_there() {
     let copy = Copy::of("split");
     let daughter = copy.parent_and_daughters().1.remove(0);
