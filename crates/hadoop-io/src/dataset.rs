@@ -9,6 +9,9 @@ use crate::codec::Codec;
 /// How deep directories may nest, which also ends a loop of symbolic links.
 const MAX_DEPTH: usize = 32;
 
+/// Enough for every binary format to show a control character.
+const HEAD_SIZE: u64 = 64;
+
 /// A file of records.
 #[derive(Clone, Debug)]
 pub struct DataFile {
@@ -84,7 +87,7 @@ impl DataFile {
     /// Howdah does not read.
     pub fn inspect(location: Location) -> Result<Self> {
         let file = location.open()?;
-        let head = file.read_range(0..file.size().min(8))?;
+        let head = file.read_range(0..file.size().min(HEAD_SIZE))?;
         let extension = location.path().extension().unwrap_or_default().to_ascii_lowercase();
         match FileFormat::of(&head, extension.as_encoded_bytes()) {
             Ok(format) => Ok(Self { location, size: file.size(), format }),
@@ -99,7 +102,11 @@ impl FileFormat {
         if let Some(codec) = Codec::from_magic(head) {
             return Ok(Self::Text(Some(codec)));
         }
+        // Text can start with the letters of a magic, as `PARENT_ID` and `ORCHID` do.
+        let is_textual = |byte: &u8| *byte >= b' ' || b"\x01\t\n\r".contains(byte);
+        let is_text = head.len() > 4 && head.iter().all(is_textual);
         match (head, extension) {
+            ([b'P', b'A', b'R', ..] | [b'O', b'R', b'C', ..], _) if is_text => Ok(Self::Text(None)),
             ([b'P', b'A', b'R', b'1', ..], _) => Ok(Self::Parquet),
             ([b'S', b'E', b'Q', ..=6, ..], _) => Ok(Self::SequenceFile),
             ([b'P', b'A', b'R', b'E', ..], _) => Err("encrypted Parquet"),

@@ -146,7 +146,7 @@ fn bad_input_is_exit_code_2_with_the_file_and_the_cause() {
         (compute_text("", &[]), "log.json: the file is empty"),
         (compute_text("{\"hostname\":", &[]), "log.json: cut short"),
         (compute_text("<html>\n", &[]), "log.json: no line is a JSON record"),
-        (compute_text("ORC....", &[]), "log.json: ORC is not supported"),
+        (compute_text("ORC\x0b\0\0", &[]), "log.json: ORC is not supported"),
         (
             compute(&fixture("parquet"), &["--host-field", "x"]),
             "parquet: the column \"x\" is missing",

@@ -29,6 +29,13 @@ fn content_decides_before_the_name_and_hidden_files_are_passed_over() {
 }
 
 #[test]
+fn text_may_start_with_the_letters_of_a_magic() {
+    for text in ["PARENT_ID,NAME\n", "PAR1\t7\n", "ORCHID\x017\n"] {
+        assert_eq!(formats(&[("part-0", text.as_bytes())]).unwrap(), ["text"]);
+    }
+}
+
+#[test]
 fn a_known_foreign_format_is_refused_by_name() {
     let message = formats(&[("part-0", b"ORC\n")]).unwrap_err().to_string();
     assert!(message.ends_with("part-0: ORC is not supported"), "{message}");
