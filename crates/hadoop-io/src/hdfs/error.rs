@@ -38,6 +38,10 @@ pub(super) fn into_io(error: HdfsError) -> io::Error {
         HdfsError::ErasureCodingError(_) => {
             io::Error::other("too few DataNodes have their part of an erasure-coded block")
         }
+        // The client's own words advise a build with other features.
+        HdfsError::UnsupportedFeature(message) if message.contains("encryption zone") => {
+            io::Error::new(ErrorKind::Unsupported, "HDFS's encryption zones are not supported")
+        }
         HdfsError::IOError(error) => io::Error::other(error.to_string()),
         other => io::Error::other(first_line(&other.to_string())),
     }
