@@ -73,7 +73,10 @@ impl Partial {
         if crc32fast::hash(index).to_le_bytes() != [s0, s1, s2, s3] {
             return Err(damaged(&file));
         }
-        let ends = index.as_chunks().0.iter().map(|&end| u64::from_le_bytes(end)).collect();
+        let ends: Vec<_> = index.as_chunks().0.iter().map(|&end| u64::from_le_bytes(end)).collect();
+        if !ends.is_sorted() || ends.last().copied().unwrap_or(0) != size - length {
+            return Err(damaged(&file));
+        }
         Ok(Self { file, ends })
     }
 
