@@ -56,8 +56,8 @@ impl Cluster {
         }
         let port = fs::read_to_string(port_file)?.parse()?;
         let cluster = Self { directory, port, stop_on_drop: !was_running };
-        script(&cluster.directory)
-            .env("CLUSTER_PORT", port.to_string())
+        cluster
+            .script("cluster")
             .env("CLUSTER_HADOOP", options.hadoop.unwrap_or_default())
             .env("CLUSTER_HDFS_SITE", options.hdfs_site.join(" "))
             .env("CLUSTER_HBASE_SITE", options.hbase_site.join(" "))
@@ -70,8 +70,14 @@ impl Cluster {
 
     /// Starts those of `services` that are not running.
     pub(crate) fn ensure_up(&self, services: &[&str]) -> Result<()> {
-        let mut command = script(&self.directory);
-        command.env("CLUSTER_PORT", self.port.to_string()).arg("up").args(services).run().map(drop)
+        self.script("cluster").arg("up").args(services).run().map(drop)
+    }
+
+    /// A script in `xtask/cluster`, set up to work on this cluster.
+    pub(crate) fn script(&self, name: &str) -> Command {
+        let mut command = Command::new(root("xtask/cluster").join(name));
+        command.env("CLUSTER_DIR", &self.directory).env("CLUSTER_PORT", self.port.to_string());
+        command
     }
 
     /// Adds `name=value` pairs to `SITE-site.xml`.
@@ -108,9 +114,14 @@ impl Cluster {
         self.directory.join("conf")
     }
 
-    /// `HOST:PORT` of the service at this distance from the first port: see the cluster's README.
+    /// The port at this distance from the first: see the cluster's README.
+    pub(crate) fn port(&self, offset: u16) -> u16 {
+        self.port + offset
+    }
+
+    /// `HOST:PORT` of the service at that [`port`](Self::port).
     pub(crate) fn address(&self, offset: u16) -> String {
-        format!("{}:{}", Ipv4Addr::LOCALHOST, self.port + offset)
+        format!("{}:{}", Ipv4Addr::LOCALHOST, self.port(offset))
     }
 
     /// The URI of an absolute path in its HDFS.
@@ -159,6 +170,11 @@ impl Drop for Cluster {
             eprintln!("{error:#}");
         }
     }
+}
+
+/// An address under the host name that the principals and the certificate have.
+pub(crate) fn by_name(address: &str) -> String {
+    address.replace("127.0.0.1", "localhost")
 }
 
 fn script(directory: &Path) -> Command {

@@ -44,6 +44,8 @@ enum Task {
     Demo(Selection),
     /// Have real Hadoop and HBase write the files in fixtures/ again
     Fixtures(Selection),
+    /// Have the Prometheus exporter for images write fixtures/fsimage/exporter.prom again
+    ExporterFixture(reports::Exporter),
     /// Run our binaries against live HDFS and HBase
     Interop {
         #[command(flatten)]
@@ -126,6 +128,16 @@ struct Interop {
     full: bool,
 }
 
+impl Chores {
+    const NONE: Self = Self {
+        demo: |_| Ok(()),
+        fixtures: |_| Ok(()),
+        interop: |_| Ok(()),
+        generate: || Ok(()),
+        bench: |_| Ok(()),
+    };
+}
+
 impl Selection {
     fn chores(&self) -> impl Iterator<Item = Chores> {
         let all = ToolName::value_variants().iter();
@@ -162,6 +174,7 @@ fn main() -> Result<()> {
             let cluster = Cluster::start(ClusterOptions::shared())?;
             selection.chores().try_for_each(|chores| (chores.fixtures)(&cluster))
         }
+        Task::ExporterFixture(exporter) => exporter.write_fixture(),
         Task::Interop { selection, full } => {
             let mut options = ClusterOptions::shared();
             let is_apart = |name: &_| matches!(name, ToolName::Faults | ToolName::Secure);

@@ -1,6 +1,6 @@
 //! Running other programs and checking what they did.
 
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,6 +12,17 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(crate) struct Printed {
     pub(crate) stdout: Vec<u8>,
     pub(crate) stderr: String,
+}
+
+/// A program beside the test, which is killed when this is dropped.
+pub(crate) struct Background(pub(crate) Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if let Err(error) = self.0.kill().and_then(|()| self.0.wait()) {
+            eprintln!("cannot stop process {}: {error}", self.0.id());
+        }
+    }
 }
 
 pub(crate) trait Run {
@@ -86,6 +97,11 @@ pub(crate) fn says(command: &mut Command, code: i32, message: &str) -> Result<()
     let stderr = command.expect_exit(code)?.stderr;
     ensure!(stderr.contains(message), "{command:?} did not say {message:?}:\n{stderr}");
     Ok(())
+}
+
+/// Sends a process the signal of this name, such as `INT`.
+pub(crate) fn signal(name: &str, process: u32) -> Result<()> {
+    Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).run().map(drop)
 }
 
 /// Fails if it is not so within two minutes.

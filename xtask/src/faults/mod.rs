@@ -30,13 +30,7 @@ use network::Network;
 use run::{Place, Reference, Run};
 use servers::Servers;
 
-pub(crate) const CHORES: Chores = Chores {
-    demo: |_| Ok(()),
-    fixtures: |_| Ok(()),
-    interop,
-    generate: || Ok(()),
-    bench: |_| Ok(()),
-};
+pub(crate) const CHORES: Chores = Chores { interop, ..Chores::NONE };
 
 /// Runs only the tests whose names hold its value, or one of its values between `|`.
 const FILTER: &str = "FAULTS_ONLY";

@@ -1,7 +1,6 @@
 //! Servers that fail over, stop or stall in the middle of a run.
 
 use std::net::Ipv4Addr;
-use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
@@ -14,7 +13,7 @@ use super::jobs::{COMPUTE, Job, Kind, LONG_FILE, OIV, REPORT, Tree};
 use super::network::{HOST, Moment, occurrences};
 use super::run::{Run, SLACK};
 use super::servers::{ALL, DATA_NODES, NAME_NODES, Server};
-use crate::process::Run as _;
+use crate::process::signal;
 use crate::relay::{Flow, Relay};
 
 /// For runs that are to give up. A sixth of it is how long a socket may be silent.
@@ -233,7 +232,7 @@ fn stalls(rig: &Rig<'_>) -> Result<()> {
         |job| {
             let (mut run, _) = writing(rig, job, SLACK * 60)?;
             rig.network.resume_without(DATA_NODES);
-            Command::new("sh").args(["-c", "kill $0", &run.child()?.id().to_string()]).run()?;
+            signal("TERM", run.child()?.id())?;
             run.fails(Duration::ZERO, &["cancelled"])?;
             run.left_nothing(&run.fetch()?)?;
             run.recovers().map(drop)

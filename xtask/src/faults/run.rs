@@ -13,7 +13,7 @@ use super::inputs::copy;
 use super::jobs::{Job, Kind, Tree};
 use super::network::{Moment, Traffic};
 use super::servers::Server;
-use crate::process::{Run as _, ensure_same};
+use crate::process::{Background, Run as _, ensure_same};
 
 /// How long anything may take that is not waiting for a time-out, on a very busy machine.
 pub(super) const SLACK: Duration = Duration::from_secs(60);
@@ -53,7 +53,7 @@ pub(super) struct Run<'a> {
     pub(super) variables: Vec<(&'a str, &'a str)>,
     /// A command that runs the job's own.
     pub(super) wrapper: Vec<String>,
-    child: Option<Child>,
+    child: Option<Background>,
 }
 
 impl Reference {
@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
         command.stdout(File::create(self.folder.join("stdout"))?);
         command.stderr(File::create(self.folder.join("stderr"))?);
         self.rig.network.reset(moment);
-        self.child = Some(command.spawn()?);
+        self.child = Some(Background(command.spawn()?));
         Ok(())
     }
 
@@ -197,7 +197,7 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn child(&mut self) -> Result<&mut Child> {
-        self.child.as_mut().context("it was not started")
+        Ok(&mut self.child.as_mut().context("it was not started")?.0)
     }
 
     /// Runs it with nothing in its way.
@@ -325,13 +325,5 @@ impl<'a> Run<'a> {
 
     pub(super) fn printed(&self, stream: &str) -> Result<String> {
         Ok(fs::read_to_string(self.folder.join(stream))?)
-    }
-}
-
-impl Drop for Run<'_> {
-    fn drop(&mut self) {
-        if let Some(child) = &mut self.child {
-            child.kill().and_then(|()| child.wait()).ok();
-        }
     }
 }

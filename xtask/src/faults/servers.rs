@@ -5,11 +5,12 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::ops::Range;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{ChildStdout, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::cluster::{Cluster, ClusterOptions};
+use crate::process::Background;
 use crate::project::root;
 
 /// A NameNode or DataNode, by the distance of its port from the first.
@@ -20,7 +21,7 @@ pub(super) const DATA_NODES: Range<Server> = 2..7;
 pub(super) const ALL: Range<Server> = NAME_NODES.start..DATA_NODES.end;
 
 pub(super) struct Servers {
-    java: RefCell<(Child, BufReader<ChildStdout>)>,
+    java: RefCell<(Background, BufReader<ChildStdout>)>,
     active: Cell<Server>,
     stopped: RefCell<Vec<Server>>,
     cluster: Cluster,
@@ -31,16 +32,16 @@ impl Servers {
         let cluster = Cluster::start(ClusterOptions { name: "faults", ..Default::default() })?;
         let mut java = cluster.short_java(root("xtask/java/faults/HaCluster.java"));
         java.arg(cluster.directory().join("data"));
-        java.args([port(&cluster, 0), DATA_NODES.len().to_string()]);
+        java.args([cluster.port(0).to_string(), DATA_NODES.len().to_string()]);
         java.stderr(File::create(cluster.directory().join("logs/servers.log"))?);
         let mut java = java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let replies = BufReader::new(java.stdout.take().context("no pipe")?);
         let (active, stopped) = Default::default();
-        Ok(Self { java: RefCell::new((java, replies)), active, stopped, cluster })
+        Ok(Self { java: RefCell::new((Background(java), replies)), active, stopped, cluster })
     }
 
-    pub(super) fn port(&self, server: Server) -> String {
-        port(&self.cluster, server)
+    pub(super) fn port(&self, server: Server) -> u16 {
+        self.cluster.port(server)
     }
 
     pub(super) fn active(&self) -> Server {
@@ -52,7 +53,7 @@ impl Servers {
         let words: Vec<_> = words.iter().map(|word| word.as_ref().to_string_lossy()).collect();
         let (java, replies) = &mut *self.java.borrow_mut();
         let mut reply = String::new();
-        writeln!(java.stdin.as_mut().context("no pipe")?, "{}", words.join("\t"))?;
+        writeln!(java.0.stdin.as_mut().context("no pipe")?, "{}", words.join("\t"))?;
         replies.read_line(&mut reply)?;
         let logs = self.cluster.directory().join("logs");
         ensure!(!reply.is_empty(), "the servers failed at {words:?}: see {}", logs.display());
@@ -80,16 +81,5 @@ impl Servers {
             self.ask(&[&"activate", &self.active().to_string()])?;
         }
         self.ask(&[&"settle"]).map(drop)
-    }
-}
-
-fn port(cluster: &Cluster, server: Server) -> String {
-    cluster.address(server).rsplit(':').next().unwrap_or_default().to_owned()
-}
-
-impl Drop for Servers {
-    fn drop(&mut self) {
-        let (java, _) = self.java.get_mut();
-        java.kill().and_then(|()| java.wait()).ok();
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::cluster::{Cluster, ClusterOptions};
+use crate::cluster::{Cluster, ClusterOptions, by_name};
 use crate::process::{Printed, Run};
 pub(super) use crate::process::{says, wait_until};
 use crate::project::{Binaries, root, scratch_dir, work_dir};
@@ -32,11 +32,8 @@ impl Environment {
 
     /// Runs one of the scripts in `xtask/cluster/oozie`, and points at the Oozie that it started.
     pub(super) fn with_oozie(self, cluster: &Cluster, script: &str) -> Result<Self> {
-        let first = cluster.address(0);
-        let port = first.rsplit(':').next().unwrap_or_default();
-        let mut command = Command::new(root("xtask/cluster/oozie").join(script));
-        command.env("CLUSTER_DIR", cluster.directory()).env("CLUSTER_PORT", port).run()?;
-        Ok(self.with("OOZIE_URL", by_name(cluster, 10) + "/oozie"))
+        cluster.script(&format!("oozie/{script}")).run()?;
+        Ok(self.with("OOZIE_URL", web_url(cluster, 10) + "/oozie"))
     }
 
     /// Asks for `url`, with a ticket if the server wants one.
@@ -91,8 +88,8 @@ pub(super) fn fresh_cluster(name: &str) -> Result<Cluster> {
 }
 
 /// A web port under the host name that its Kerberos principal has.
-pub(super) fn by_name(cluster: &Cluster, offset: u16) -> String {
-    format!("http://{}", cluster.address(offset).replace("127.0.0.1", "localhost"))
+pub(super) fn web_url(cluster: &Cluster, offset: u16) -> String {
+    format!("http://{}", by_name(&cluster.address(offset)))
 }
 
 pub(super) fn fields(rows: &Value, columns: &[&str]) -> Result<Vec<String>> {

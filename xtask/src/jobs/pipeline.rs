@@ -110,7 +110,7 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-pub(super) fn site_file(settings: &[(&str, &str)]) -> String {
+fn site_file(settings: &[(&str, &str)]) -> String {
     let property = |(name, value): &(&str, &str)| {
         format!("<property><name>{name}</name><value>{value}</value></property>")
     };

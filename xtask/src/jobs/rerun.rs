@@ -1,13 +1,13 @@
 //! `seqstats rerun --execute` against Oozie, which by now also holds an ended copy of each job.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Result, ensure};
 
 use super::harness::{Seqstats, same, says, wait_until};
 use super::pipeline::{APP, Pipeline};
-use crate::process::{Run, check};
+use crate::process::{Run, check, signal};
 use crate::project::root;
 
 const EXECUTE: &str = "rerun --graph graph.toml --source text --execute --yes --hour 2016-05-01T";
@@ -95,7 +95,7 @@ fn interrupt(seqstats: &Seqstats, pipeline: &Pipeline<'_>) -> Result<()> {
         anyhow::Ok(child)
     };
     let mut first = start(&words)?;
-    Command::new("sh").args(["-c", &format!("kill -INT {}", first.id())]).run()?;
+    signal("INT", first.id())?;
     ensure!(first.wait()?.code() == Some(2));
     same(pipeline.take_runs()?, &["load-text-04", "rollup-04"])?;
 

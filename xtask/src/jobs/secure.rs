@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::harness::{Environment, Seqstats, by_name, fresh_cluster, same, says, wait_until};
+use super::harness::{Environment, Seqstats, fresh_cluster, same, says, wait_until, web_url};
 use super::pipeline::Pipeline;
 use super::yarn;
+use crate::cluster::by_name;
 use crate::kdc::Kdc;
 use crate::process::{Run, check};
 use crate::project::Binaries;
@@ -21,7 +22,7 @@ const NOBODY: u16 = 3;
 pub(crate) fn interop(binaries: &Binaries) -> Result<()> {
     let cluster = fresh_cluster("jobs-secure")?;
     let (kdc, https) =
-        (Kdc::of(&cluster), |port| by_name(&cluster, port).replace("http:", "https:"));
+        (Kdc::of(&cluster), |port| web_url(&cluster, port).replace("http:", "https:"));
     let mut environment = Environment::default().with_oozie(&cluster, "secure")?;
     for (name, value) in kdc.variables("operator") {
         environment = environment.with(name, value);
@@ -59,10 +60,7 @@ pub(crate) fn interop(binaries: &Binaries) -> Result<()> {
         {
             let through = |fault, times| {
                 let relay = Relay::start(cluster.address(port), fault, 1000, times)?;
-                anyhow::Ok(format!(
-                    "{words} https://{}",
-                    relay.address.replace("127.0.0.1", "localhost")
-                ))
+                anyhow::Ok(format!("{words} https://{}", by_name(&relay.address)))
             };
             ensure!(!seqstats.rows(&through(Fault::Drop, 2)?, 0, &["id"])?.is_empty());
             seqstats.refuses(&through(Fault::Drop, 3)?, "cannot reach")?;

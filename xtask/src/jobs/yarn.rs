@@ -1,11 +1,8 @@
 //! `seqstats jobs` against YARN.
 
-use std::fs;
-
 use anyhow::{Context, Result, ensure};
 
 use super::harness::{Environment, Seqstats, fresh_cluster, same, wait_until};
-use super::pipeline::site_file;
 use crate::cluster::Cluster;
 use crate::process::{Run, check, ensure_same};
 use crate::project::root;
@@ -26,10 +23,8 @@ pub(super) fn start_with(settings: &[(&str, &str)]) -> Result<Cluster> {
         ("yarn.nodemanager.log-container-debug-info.enabled", "false"),
         ("yarn.nodemanager.disk-health-checker.enable", "false"),
     ];
-    let more = site_file(&[settings, &always].concat());
-    let file = cluster.conf_dir().join("yarn-site.xml");
-    let more = more.trim_start_matches("<configuration>");
-    fs::write(&file, fs::read_to_string(&file)?.replace("</configuration>", more))?;
+    let settings = settings.iter().chain(&always).map(|(name, value)| format!("{name}={value}"));
+    cluster.add("yarn", &Vec::from_iter(settings))?;
     cluster.ensure_up(&["hdfs", "yarn"])?;
     Ok(cluster)
 }

@@ -3,14 +3,14 @@
 use std::fs;
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use super::answers::{THRIFT1_PORT, THRIFT2_PORT, Tool, agree_on_report};
 use super::java::Programs;
-use crate::process::{Run, check};
+use crate::process::{Background, Run, check, wait_until};
 use crate::project::scratch_dir;
 use crate::relay::{Fault, Relay};
 
@@ -26,7 +26,7 @@ const SCANNER_LIFETIME: Duration = Duration::from_secs(2);
 /// Stops when dropped.
 struct Gateway {
     address: String,
-    process: Child,
+    _process: Background,
 }
 
 /// `catalogue` is what `Catalogue.java` wrote.
@@ -140,19 +140,8 @@ impl Gateway {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let (gateway, start) = (Self { address, process }, Instant::now());
-        while TcpStream::connect(&gateway.address).is_err() {
-            ensure!(start.elapsed() < Duration::from_secs(90), "the gateway did not start");
-            std::thread::sleep(Duration::from_millis(200));
-        }
+        let gateway = Self { address, _process: Background(process) };
+        wait_until("the gateway listens", || Ok(TcpStream::connect(&gateway.address).is_ok()))?;
         Ok(gateway)
-    }
-}
-
-impl Drop for Gateway {
-    fn drop(&mut self) {
-        if let Err(error) = self.process.kill().and_then(|()| self.process.wait()) {
-            eprintln!("cannot stop the gateway at {}: {error}", self.address);
-        }
     }
 }

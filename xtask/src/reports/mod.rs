@@ -1,6 +1,7 @@
 //! The chores of the reports, charts, metrics and dashboard.
 
 mod bench;
+mod exporter;
 mod interop;
 mod metrics;
 
@@ -14,6 +15,7 @@ use crate::Chores;
 use crate::fsimage::{large_images, newest_hadoop, scenario};
 use crate::process::Run;
 use crate::project::{Binaries, Profile, heading, python, root, scratch_dir, work_dir};
+pub(crate) use exporter::Exporter;
 
 pub(crate) const CHORES: Chores = Chores {
     demo,

@@ -73,8 +73,3 @@ impl<'a> Edge<'a> {
         self.kdc.log_in(java.args([step, &self.name]).arg(local), "hadoop").run().map(drop)
     }
 }
-
-/// An address under the host name that the principals and the certificate have.
-pub(super) fn by_name(address: &str) -> String {
-    address.replace("127.0.0.1", "localhost")
-}

@@ -9,10 +9,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Edge;
-use super::edge::by_name;
 use super::failing::Failing;
 use super::gateways::{HTTPS, PAIR, PRIVACY, ensure_same_report};
 use super::servers::{Gateway, Gateways};
+use crate::cluster::by_name;
 use crate::process::{Run, check, wait_until};
 use crate::relay::{Fault, Flow, Relay};
 

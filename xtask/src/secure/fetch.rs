@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use super::Edge;
-use super::edge::by_name;
+use crate::cluster::by_name;
 use crate::process::{Run, check, ensure_same, says};
 
 pub(super) fn run(edge: &Edge<'_>) -> Result<()> {

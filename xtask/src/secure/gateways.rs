@@ -9,10 +9,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Edge;
-use super::edge::by_name;
 use super::failing::Failing;
 use super::servers::Kind::{self, Compact, Http, Https, Plain, Sasl};
 use super::servers::{Gateway, Gateways};
+use crate::cluster::by_name;
 use crate::process::{Run, check, ensure_same};
 use crate::relay::{Flow, Relay};
 

@@ -16,13 +16,7 @@ use crate::project::scratch_dir;
 use crate::{Chores, Interop, jobs};
 use edge::Edge;
 
-pub(crate) const CHORES: Chores = Chores {
-    demo: |_| Ok(()),
-    fixtures: |_| Ok(()),
-    interop,
-    generate: || Ok(()),
-    bench: |_| Ok(()),
-};
+pub(crate) const CHORES: Chores = Chores { interop, ..Chores::NONE };
 
 fn interop(interop: &Interop) -> Result<()> {
     {

@@ -3,11 +3,12 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
 use super::Edge;
+use crate::process::Background;
 use crate::project::root;
 
 const QOP: &str = "hbase.thrift.security.qop";
@@ -34,7 +35,7 @@ pub(super) struct Gateway {
 /// One JVM, which is killed when this is dropped.
 pub(super) struct Gateways {
     pub(super) all: Vec<Gateway>,
-    process: Child,
+    process: Background,
 }
 
 impl Gateways {
@@ -45,8 +46,9 @@ impl Gateways {
             wanted.iter().map(|(api, kind)| format!("{api} {}", kind.settings(edge).join(" "))),
         );
         java.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&log)?);
-        let mut gateways = Self { all: Vec::new(), process: java.spawn()? };
-        let mut ports = BufReader::new(gateways.process.stdout.take().context("no pipe")?).lines();
+        let mut gateways = Self { all: Vec::new(), process: Background(java.spawn()?) };
+        let mut ports =
+            BufReader::new(gateways.process.0.stdout.take().context("no pipe")?).lines();
         for &(api, kind) in wanted {
             let port =
                 ports.next().with_context(|| format!("no gateway: see {}", log.display()))??;
@@ -69,14 +71,6 @@ impl Gateways {
 
     pub(super) fn find(&self, kind: Kind) -> Result<&Gateway> {
         self.all.iter().find(|gateway| gateway.kind == kind).context("no such gateway")
-    }
-}
-
-impl Drop for Gateways {
-    fn drop(&mut self) {
-        if let Err(error) = self.process.kill().and_then(|()| self.process.wait()) {
-            eprintln!("cannot stop the gateways: {error}");
-        }
     }
 }
 

@@ -5,9 +5,9 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use super::trial::{COMPARE, COMPUTE, REPORT, Trial, VERIFY, run_and_meddle};
-use super::{QUICK_JVM, Spark, signal, yarn};
+use super::{QUICK_JVM, Spark, yarn};
 use crate::Interop;
-use crate::process::{Run, check, ensure_same};
+use crate::process::{Run, check, ensure_same, signal};
 use crate::project::root;
 use crate::table_diff::Tables;
 

@@ -13,15 +13,14 @@ use anyhow::Result;
 
 use crate::Chores;
 use crate::cluster::Cluster;
-use crate::process::Run;
-use crate::project::{interpreter, root};
+use crate::process::{Run, signal};
+use crate::project::interpreter;
 
 pub(crate) const CHORES: Chores = Chores {
-    demo: |_| Ok(()),
-    fixtures: |_| Ok(()),
     interop: interop::run,
     generate: || crate::seqstats::large_parquet_hour().map(drop),
     bench: bench::run,
+    ..Chores::NONE
 };
 
 /// For JVMs that are not timed.
@@ -51,11 +50,9 @@ impl<'a> Spark<'a> {
 
     /// Starts whatever is not running.
     fn ensure_up(&self) -> Result<()> {
-        let address = self.cluster.address(0);
-        Command::new(root("xtask/cluster/spark"))
+        self.cluster
+            .script("spark")
             .args(self.master.starts_with("spark://").then_some("standalone"))
-            .env("CLUSTER_DIR", self.cluster.directory())
-            .env("CLUSTER_PORT", address.rsplit(':').next().unwrap_or_default())
             .env("SPARK_HOME", &self.home)
             .env("JAVA_OPTS", &self.jvm_options)
             .run()
@@ -82,8 +79,4 @@ impl<'a> Spark<'a> {
         command.args(["--master", &self.master]);
         command
     }
-}
-
-fn signal(name: &str, process: u32) -> Result<()> {
-    Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).run().map(drop)
 }

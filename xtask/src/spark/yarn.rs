@@ -6,6 +6,7 @@ use super::interop::title;
 use super::trial::{COMPARE, COMPUTE, Trial, VERIFY};
 use super::{QUICK_JVM, Spark};
 use crate::cluster::{Cluster, ClusterOptions};
+use crate::kdc::Kdc;
 use crate::process::{Run, check};
 use crate::project::Binaries;
 
@@ -27,14 +28,11 @@ fn plain(binaries: &Binaries) -> Result<()> {
 fn kerberized(binaries: &Binaries) -> Result<()> {
     let cluster =
         start("spark-kerberos", &["kerberos", "hdfs"], &["resourcemanager", "nodemanager"])?;
-    let kdc = cluster.directory().join("kdc");
-    let as_user = |user: &str| {
-        let tickets = kdc.join(format!("{user}.tickets"));
-        vec![("KRB5_CONFIG", kdc.join("krb5.conf").into()), ("KRB5CCNAME", tickets.into())]
-    };
+    let kdc = Kdc::of(&cluster);
+    let as_user = |user| kdc.variables(user).map(|(name, path)| (name, path.into())).to_vec();
     let shared = ["/tmp", "/scratch", "/user"];
     for words in [&["-mkdir", "-p"], &["-chmod", "1777"]] {
-        cluster.dfs().envs(as_user("hadoop")).args(words).args(shared).run()?;
+        kdc.log_in(&mut cluster.dfs(), "hadoop").args(words).args(shared).run()?;
     }
     let options = std::fs::read_to_string(cluster.directory().join("jvm.options"))?;
     let options = format!("{QUICK_JVM} {}", options.replace('\n', " "));

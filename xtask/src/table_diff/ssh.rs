@@ -3,15 +3,14 @@
 use std::fs;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, Command};
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{BINARY, fixture};
-use crate::process::{Printed, Run, check};
+use crate::process::{Background, Printed, Run, check, wait_until};
 use crate::project::{Binaries, scratch_dir};
 
 const ROWS: u64 = 1_000_000;
@@ -20,7 +19,7 @@ struct Sshd<'a> {
     binaries: &'a Binaries,
     directory: TempDir,
     port: u16,
-    process: Child,
+    _process: Background,
 }
 
 pub(super) fn run(binaries: &Binaries) -> Result<()> {
@@ -111,9 +110,8 @@ impl<'a> Sshd<'a> {
         fs::create_dir_all("/run/sshd").ok();
         let process = Command::new("/usr/sbin/sshd").arg("-Def").arg(at("sshd_config")).spawn();
         let process = process.context("cannot start sshd, which is in openssh-server")?;
-        let sshd = Self { binaries, directory, port, process };
-        let mut tries = (0..200).inspect(|_| std::thread::sleep(Duration::from_millis(50)));
-        ensure!(tries.any(|_| TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok()), "no sshd");
+        let sshd = Self { binaries, directory, port, _process: Background(process) };
+        wait_until("sshd listens", || Ok(TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok()))?;
         Ok(sshd)
     }
 
@@ -133,11 +131,5 @@ impl<'a> Sshd<'a> {
 
     fn compare(&self, near: &Path, far: &Path, code: i32) -> Result<Value> {
         Ok(self.run(near, far, code)?.json()?[0].take())
-    }
-}
-
-impl Drop for Sshd<'_> {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).ok();
     }
 }
