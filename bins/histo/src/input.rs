@@ -7,7 +7,7 @@ use std::num::NonZero;
 use anyhow::{Context, Result, bail, ensure};
 use hadoop_io::dataset::{DataFile, FileFormat};
 use hadoop_io::lines::plain_reader;
-use histo::{Column, Number};
+use histo::{Column, CsvOptions, DecimalMark, Number, ReadError};
 use howdah_cli::Session;
 
 #[derive(clap::Args)]
@@ -27,6 +27,10 @@ pub(crate) struct Input {
     /// What parts the columns: one character, or "tab" [default: as in the header, else a comma]
     #[arg(long, value_name = "CHARACTER", requires = "csv", value_parser = parse_delimiter)]
     delimiter: Option<u8>,
+
+    /// What stands before a fraction: "point" or "comma" [default: as the column shows]
+    #[arg(long, value_name = "MARK", requires = "csv", value_parser = parse_decimal_mark)]
+    decimal_mark: Option<DecimalMark>,
 }
 
 impl Input {
@@ -57,10 +61,15 @@ impl Input {
     fn read_file(&self, file: &OsStr, session: &Session, record: impl FnMut(Number)) -> Result<()> {
         let text = open(file, session)?;
         let position = self.field.map(|field| Column::At(field.get() - 1));
+        let options =
+            CsvOptions::new().with_delimiter(self.delimiter).with_decimal_mark(self.decimal_mark);
         let skipped = match self.column.clone().map(Column::Named).or(position) {
-            Some(column) => histo::read_column(text, &column, self.delimiter, record),
+            Some(column) => histo::read_column(text, &column, record, &options),
             None => histo::read_numbers(text, record).map(|()| 0),
         };
+        if let Err(error @ ReadError::Ambiguous { .. }) = skipped {
+            bail!("{}: {error}; give --decimal-mark point or comma", name_of(file));
+        }
         let skipped = skipped.with_context(|| name_of(file))?;
         if skipped > 0 {
             log::info!("{}: empty cells, not counted: {skipped}", name_of(file));
@@ -89,5 +98,13 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
         b"tab" | b"\\t" => Ok(b'\t'),
         &[byte] => Ok(byte),
         _ => Err("expected one ASCII character, or \"tab\""),
+    }
+}
+
+fn parse_decimal_mark(text: &str) -> Result<DecimalMark, &'static str> {
+    match &*text.to_lowercase() {
+        "point" | "dot" | "." => Ok(DecimalMark::Point),
+        "comma" | "," => Ok(DecimalMark::Comma),
+        _ => Err("expected \"point\" or \"comma\""),
     }
 }

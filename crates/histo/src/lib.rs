@@ -37,6 +37,20 @@
 //! assert!(estimate <= 990_000.0 && 990_000.0 < estimate * (1.0 + error));
 //! ```
 //!
+//! # Count a column of CSV
+//!
+//! ```
+//! # #[cfg(feature = "read")] {
+//! use histo::{Column, CsvOptions, ExactHistogram, read_column};
+//!
+//! let (csv, column) = ("path;size\n/a;3.000\n/b;0,5\n", Column::Named("size".into()));
+//! let mut sizes = ExactHistogram::new();
+//! read_column(csv.as_bytes(), &column, |size| sizes.record(size), &CsvOptions::new())?;
+//! assert_eq!(sizes.quantile(1.0), Some(&3000.0.into()));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! # Features
 //!
 //! Without features there are no dependencies. `serde` serialises every histogram, with the
@@ -47,6 +61,8 @@
 #![warn(clippy::missing_errors_doc, clippy::missing_panics_doc, clippy::return_self_not_must_use)]
 
 mod bucketed;
+#[cfg(feature = "read")]
+mod decimal;
 mod error;
 mod exact;
 mod hive;
@@ -58,10 +74,12 @@ mod read;
 mod version;
 
 pub use bucketed::{Bucket, Decades, Histogram, Linear, Logarithmic, NonFinite, Scale};
+#[cfg(feature = "read")]
+pub use decimal::DecimalMark;
 pub use error::Error;
 pub use exact::ExactHistogram;
 pub use hive::{Bin, HiveHistogram};
 pub use magnitude::{Magnitude, MagnitudeHistogram};
 pub use number::Number;
 #[cfg(feature = "read")]
-pub use read::{Column, ReadError, read_column, read_numbers};
+pub use read::{Column, CsvOptions, ReadError, read_column, read_numbers};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::Number;
+use crate::decimal::{CellReader, quoted};
+use crate::{DecimalMark, Number};
 
 /// The longest word or header line that is read.
 const MAX_LENGTH: usize = 1 << 20;
@@ -20,6 +21,35 @@ pub enum Column {
     At(usize),
 }
 
+/// How a CSV file is written. By default that is learnt from the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CsvOptions {
+    delimiter: Option<u8>,
+    decimal_mark: Option<DecimalMark>,
+}
+
+impl CsvOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Parts the columns at this byte. By default it is the first of comma, tab, semicolon and bar
+    /// that gives the header a column of the wanted name; a file with no header has commas.
+    #[must_use]
+    pub fn with_delimiter(self, delimiter: impl Into<Option<u8>>) -> Self {
+        Self { delimiter: delimiter.into(), ..self }
+    }
+
+    /// Says what stands before a fraction. By default the first cell with only one reading decides,
+    /// such as `0,5` or `1.234.567`. `3.000` counts as such a cell unless the delimiter is a
+    /// semicolon, which goes with decimal commas.
+    #[must_use]
+    pub fn with_decimal_mark(self, mark: impl Into<Option<DecimalMark>>) -> Self {
+        Self { decimal_mark: mark.into(), ..self }
+    }
+}
+
 /// Why numbers could not be read. The caller adds the file's name.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -31,6 +61,13 @@ pub enum ReadError {
         /// Its number, from 1.
         line: u64,
         /// What is wrong with it.
+        reason: String,
+    },
+    /// A cell such as `3.000` has two readings, and no other shows the [`DecimalMark`].
+    Ambiguous {
+        /// Its line's number, from 1.
+        line: u64,
+        /// The cell and its readings.
         reason: String,
     },
 }
@@ -75,14 +112,12 @@ pub fn read_numbers(mut input: impl Read, mut record: impl FnMut(Number)) -> Res
 
 /// Passes each number in a column of CSV to `record`, and says how many of its cells were empty.
 ///
-/// Without a `delimiter`, it is the first of comma, tab, semicolon and bar that gives the header a
-/// column of that name; a file with no header has commas.
-///
 /// ```
-/// use histo::{Column, read_column};
+/// use histo::{Column, CsvOptions, read_column};
 ///
 /// let (table, mut sum) = (&b"Path\tSize\n/a,b\t7\n/c\t\n"[..], 0.0);
-/// let empty = read_column(table, &Column::Named("size".into()), None, |n| sum += n.to_f64())?;
+/// let column = Column::Named("size".into());
+/// let empty = read_column(table, &column, |size| sum += size.to_f64(), &CsvOptions::new())?;
 /// assert_eq!((sum, empty), (7.0, 1));
 /// # Ok::<(), histo::ReadError>(())
 /// ```
@@ -90,26 +125,33 @@ pub fn read_numbers(mut input: impl Read, mut record: impl FnMut(Number)) -> Res
 /// # Errors
 ///
 /// If `input` fails, the column is not there exactly once, a row has another number of columns than
-/// the first, or a cell is no number.
+/// the first, a cell is no number or is [ambiguous](ReadError::Ambiguous), or the last row is a
+/// spreadsheet's total.
 pub fn read_column(
     input: impl Read,
     column: &Column,
-    delimiter: Option<u8>,
     mut record: impl FnMut(Number),
+    options: &CsvOptions,
 ) -> Result<u64, ReadError> {
     let (mut input, mut head) = (BufReader::new(input), Vec::new());
     let (delimiter, position) = match column {
-        Column::At(position) => (delimiter.unwrap_or(b','), *position),
+        Column::At(position) => (options.delimiter.unwrap_or(b','), *position),
         Column::Named(name) => {
             let mut start = input.by_ref().take(MAX_LENGTH as u64);
             while without_mark(&head).trim_ascii().is_empty()
                 && start.read_until(b'\n', &mut head)? > 0
             {}
-            find_column(&head, name, delimiter)?
+            find_column(&head, name, options.delimiter)?
         }
     };
     let mut rows = rows_of(head.chain(input), delimiter);
     let (mut row, mut width, mut empty) = (csv::ByteRecord::new(), None, 0);
+    let mut cells = CellReader::new(options.decimal_mark, delimiter == b';');
+    let (mut sum, mut last, mut total_line) = (0.0, 0.0, None);
+    let mut record = |number: Number| {
+        (sum, last) = (sum + last, number.to_f64());
+        record(number);
+    };
     while rows.read_byte_record(&mut row).map_err(io::Error::from)? {
         let line = row.position().map_or(0, csv::Position::line);
         if is_blank(&row) {
@@ -122,11 +164,32 @@ pub fn read_column(
             let reason = format!("it has {} columns, not {}", row.len(), width.max(position + 1));
             return Err(ReadError::BadLine { line, reason });
         };
-        if !is_header {
-            parse(cell, line)?.map_or_else(|| empty += 1, &mut record);
+        total_line = is_called_total(&row[0]).then_some(line);
+        match cell.trim_ascii() {
+            _ if is_header => {}
+            [] => empty += 1,
+            cell => match only_digits(cell).filter(|_| cells.is_up_to_date()) {
+                Some(number) => record(number),
+                None => {
+                    let text = str::from_utf8(cell).map_err(|_| not_a_number(line, cell))?;
+                    cells.read(text, line, &mut record)?;
+                }
+            },
         }
     }
-    Ok(empty)
+    cells.finish()?;
+    match total_line.filter(|_| sum != 0.0 && (last / sum - 1.0).abs() < 1e-6) {
+        Some(line) => {
+            let reason = "it is the total of the other rows; remove it".into();
+            Err(ReadError::BadLine { line, reason })
+        }
+        None => Ok(empty),
+    }
+}
+
+#[inline]
+fn is_called_total(cell: &[u8]) -> bool {
+    ["total", "grand total", "sum"].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 fn rows_of<R: Read>(input: R, delimiter: u8) -> csv::Reader<R> {
@@ -180,23 +243,21 @@ fn parse(word: &[u8], line: u64) -> Result<Option<Number>, ReadError> {
     if word.is_empty() {
         return Ok(None);
     }
-    if word.len() < 19 && word.iter().all(u8::is_ascii_digit) {
-        let integer = word.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
-        return Ok(Some(integer.into()));
-    }
-    let number = str::from_utf8(word).ok().and_then(|text| text.parse().ok());
+    let number = only_digits(word).or_else(|| str::from_utf8(word).ok()?.parse().ok());
     number.map(Some).ok_or_else(|| not_a_number(line, word))
+}
+
+/// The common case, for a word that is not empty. Under 19 digits cannot overflow.
+#[inline]
+fn only_digits(word: &[u8]) -> Option<Number> {
+    (word.len() < 19 && word.iter().all(u8::is_ascii_digit))
+        .then(|| word.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')).into())
 }
 
 #[cold]
 fn not_a_number(line: u64, word: &[u8]) -> ReadError {
     let hint = if word.contains(&b',') { " (write 1234.5, with no comma)" } else { "" };
     ReadError::BadLine { line, reason: format!("{} is not a number{hint}", quoted(word)) }
-}
-
-fn quoted(text: &[u8]) -> String {
-    let text = text.trim_ascii();
-    format!("{:?}", String::from_utf8_lossy(&text[..text.len().min(200)]))
 }
 
 impl From<io::Error> for ReadError {
@@ -209,7 +270,9 @@ impl fmt::Display for ReadError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Io(error) => error.fmt(formatter),
-            Self::BadLine { line, reason } => write!(formatter, "line {line}: {reason}"),
+            Self::BadLine { line, reason } | Self::Ambiguous { line, reason } => {
+                write!(formatter, "line {line}: {reason}")
+            }
         }
     }
 }
