@@ -16,7 +16,7 @@ Examples:
   seqstats check --raw raw --source text --hour 2026030110 --threshold 0.5 --format json
 
 Verdicts: fine, neighbouring_hour (exit code 0); import_unfinished, real_loss, silent_hosts, unclear,
-stale_statistics (exit code 1). Exit code 2 means that something could not be read.";
+bad_records, stale_statistics (exit code 1). Exit code 2 means that something could not be read.";
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -44,6 +44,10 @@ pub(crate) struct Check {
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     host_threshold: Option<f64>,
 
+    /// The share of an hour's records that may lack a time or be bad requests
+    #[arg(long, value_name = "PERCENT", value_parser = percent, default_value_t = CheckOptions::DEFAULT_BAD_THRESHOLD)]
+    bad_threshold: f64,
+
     /// Expect the hosts that had records in so many earlier hours
     #[arg(long, value_name = "HOURS", value_parser = clap::value_parser!(u32).range(..=744), default_value_t = CheckOptions::DEFAULT_LOOKBACK)]
     lookback: u32,
@@ -62,7 +66,7 @@ pub(crate) struct Check {
 
 type Column = (&'static str, fn(&Figures) -> Value);
 
-const FIGURES: [Column; 12] = [
+const FIGURES: [Column; 13] = [
     ("records", |figures| figures.records.into()),
     ("missing", |figures| figures.missing.into()),
     ("in_neighbour_hours", |figures| figures.in_neighbour_hours.into()),
@@ -75,6 +79,7 @@ const FIGURES: [Column; 12] = [
     ("vanished_since", |figures| figures.vanished_since.into()),
     ("repeated", |figures| figures.repeated.into()),
     ("restarts", |figures| figures.restarts.into()),
+    ("bad_records", |figures| figures.bad_records.into()),
 ];
 
 /// How many of [`FIGURES`] fit a terminal. The evidence tells of the others where they matter.
@@ -105,6 +110,7 @@ impl Check {
         let mut options = CheckOptions::new()
             .with_compute_options(self.fields.options())
             .with_threshold(self.threshold)
+            .with_bad_threshold(self.bad_threshold)
             .with_host_threshold(self.host_threshold)
             .with_lookback(self.lookback);
         if let Some(list) = &self.hosts {

@@ -35,6 +35,7 @@ pub(crate) fn hour(partition: &Partition, hour: &HourCheck) -> Metrics {
             ("records", "Records in the hour.", figures.records as f64),
             ("lost_records", "Numbers that no hour has.", figures.lost() as f64),
             ("repeated_records", "Records whose number came before.", figures.repeated as f64),
+            ("bad_records", "Bad requests, or records without a time.", figures.bad_records as f64),
             (
                 "loss_ratio",
                 "The share of the records that are lost.",
@@ -66,7 +67,7 @@ pub(crate) fn hours(cells: &[HourStatus]) -> Metrics {
     let mut metrics = Metrics::new();
     for cell in cells {
         let source = ("source", cell.partition.source());
-        for state in [Missing, Importing, Unchecked, Loss, Unclear, Fine] {
+        for state in [Missing, Importing, Unchecked, Loss, Unclear, BadRecords, Fine] {
             let name = ("seqstats_status_partitions", "Hours of raw data, by state.");
             metrics.gauge(
                 name,

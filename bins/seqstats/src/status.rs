@@ -16,7 +16,7 @@ Examples:
   seqstats status --raw raw --stats stats --from 2026-03-01T00 --to 2026-03-01T23 --source text
   seqstats status --raw raw --stats stats --plot loss.png
 
-Exit codes: 0 if every cell is fine; 1 if an hour is missing, importing, unchecked, over the threshold
+Exit codes: 0 if every cell is fine; 1 if an hour is missing, importing, unchecked, over a threshold
 or not refined; 2 if something could not be read.";
 
 /// The newest hours are still being imported and refined.
@@ -53,6 +53,10 @@ pub(crate) struct Status {
     #[arg(long, value_name = "PERCENT", value_parser = percent, default_value_t = CheckOptions::DEFAULT_THRESHOLD)]
     threshold: f64,
 
+    /// The share of an hour's records that may lack a time or be bad requests
+    #[arg(long, value_name = "PERCENT", value_parser = percent, default_value_t = CheckOptions::DEFAULT_BAD_THRESHOLD)]
+    bad_threshold: f64,
+
     /// Take each hour for fully imported, for an importer that writes no _IMPORTED file
     #[arg(long)]
     assume_imported: bool,
@@ -81,6 +85,7 @@ impl Status {
         let options = StatusOptions::new(first..=last)
             .with_sources(&self.source)
             .with_threshold(self.threshold)
+            .with_bad_threshold(self.bad_threshold)
             .with_import_flag(!self.assume_imported);
         let cells = seqstats::status(&raw, &stats, refined.as_ref(), &options, session.context())?;
         plots.write(&[loss_chart::of(&cells, self.threshold)])?;

@@ -17,6 +17,9 @@ pub struct ComputeOptions {
     pub(crate) process: Option<OptionalField>,
     pub(crate) reordering: u32,
     pub(crate) split_size: u64,
+    /// Only a check needs them, and they cost one more search of the text.
+    #[serde(skip)]
+    pub(crate) counts_bad_requests: bool,
 }
 
 /// A field that a log can do without.
@@ -41,6 +44,7 @@ impl ComputeOptions {
             process: Some(if_present("server_pid")),
             reordering: Self::DEFAULT_REORDERING,
             split_size: 32 << 20,
+            counts_bad_requests: false,
         }
     }
 

@@ -16,6 +16,7 @@ pub struct StatusOptions {
     hours: RangeInclusive<Hour>,
     sources: Vec<String>,
     threshold: f64,
+    bad_threshold: f64,
     needs_flag: bool,
 }
 
@@ -49,15 +50,18 @@ pub enum RawState {
     Loss,
     /// Our own statistics have a counter whose records fit more than one story.
     Unclear,
+    /// The Hive table counts too many bad records.
+    BadRecords,
     /// The loss is within the threshold.
     Fine,
 }
 
 impl StatusOptions {
-    /// These hours of every source, with the threshold of a check.
+    /// These hours of every source, with the thresholds of a check.
     pub fn new(hours: RangeInclusive<Hour>) -> Self {
         let threshold = CheckOptions::DEFAULT_THRESHOLD;
-        Self { hours, sources: Vec::new(), threshold, needs_flag: true }
+        let bad_threshold = CheckOptions::DEFAULT_BAD_THRESHOLD;
+        Self { hours, sources: Vec::new(), threshold, bad_threshold, needs_flag: true }
     }
 
     /// Keeps to these sources, unless there are none.
@@ -70,6 +74,12 @@ impl StatusOptions {
     #[must_use]
     pub fn with_threshold(self, percent: f64) -> Self {
         Self { threshold: percent, ..self }
+    }
+
+    /// Tolerates up to this percentage of bad records in an hour.
+    #[must_use]
+    pub fn with_bad_threshold(self, percent: f64) -> Self {
+        Self { bad_threshold: percent, ..self }
     }
 
     /// Says whether the importer flags each hour that it has finished, as is taken by default.
@@ -114,6 +124,8 @@ pub fn status(
         let is_exact = stored.as_ref().is_some_and(|stored| stored.kind == TableKind::Ours);
         let exact = by_host.iter().filter_map(|(_, percent)| percent.filter(|_| is_exact));
         let worst = percent_lost.into_iter().chain(exact);
+        let percent_bad =
+            stored.as_ref().map_or(0.0, |stored| stored.percent_bad(partition.hour()));
         let raw = match HourDirectory::find(raw, &partition, options.needs_flag)? {
             Some(HourDirectory { is_imported: false, .. }) => RawState::Importing,
             None | Some(HourDirectory { has_data: false, .. }) => RawState::Missing,
@@ -121,6 +133,7 @@ pub fn status(
                 None => RawState::Unchecked,
                 Some(worst) if worst > options.threshold => RawState::Loss,
                 Some(_) if stored.as_ref().is_some_and(is_unclear) => RawState::Unclear,
+                Some(_) if percent_bad > options.bad_threshold => RawState::BadRecords,
                 Some(_) => RawState::Fine,
             },
         };
@@ -161,6 +174,7 @@ impl fmt::Display for RawState {
             Self::Unchecked => "unchecked",
             Self::Loss => "loss",
             Self::Unclear => "unclear",
+            Self::BadRecords => "bad_records",
             Self::Fine => "fine",
         })
     }

@@ -56,6 +56,7 @@ pub(super) fn run(interop: &Interop) -> Result<()> {
     let verdicts = |table: &str, source: &str, code: i32| -> Result<Vec<Value>> {
         let mut command = binaries.command("seqstats")?;
         command.args(["check", "--format", "json", "--hour", "2026-03-01T10", "--source", source]);
+        command.args(["--bad-threshold", "3"]);
         command.args([
             "--raw",
             &format!("{archive}/raw"),

@@ -37,18 +37,20 @@ fn demo(binaries: &Binaries) -> Result<()> {
     heading("seqstats: the on-call verdict");
     let (raw, stats) =
         (root(FIXTURES).join("archive/raw"), root(FIXTURES).join("archive/stats-2025"));
-    let check = |source: &str, code: i32| {
+    let check = |source: &str| {
         let hour = "2026-03-01T10";
         binaries.show(
             "seqstats",
             &[&"check", &"--raw", &raw, &"--stats", &stats, &"--source", &source, &"--hour", &hour],
-            code,
+            1,
         )
     };
-    println!("The Hive table raises an alarm for both sources. For text it is false:");
-    check("text", 0)?;
+    println!(
+        "The Hive table raises an alarm for both sources. For text it is false, but there are bad records:"
+    );
+    check("text")?;
     println!("\nFor upload it is true, and the table does not show the worst of it:");
-    check("upload", 1)
+    check("upload")
 }
 
 fn fixtures(cluster: &Cluster) -> Result<()> {

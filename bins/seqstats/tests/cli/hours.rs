@@ -22,7 +22,8 @@ fn with_archive(command: &str, stats: &Path, flags: &[&str]) -> Finished {
 /// The exit code, and these columns of each row.
 fn check(stats: &Path, source: &str, columns: &[&str]) -> (i32, Value) {
     let flags = ["--source", source, "--hour", "2026-03-01T10", "--format", "json"];
-    let run = with_archive("check", stats, &flags);
+    // One host of `text` has every kind of odd record, and more of them than is usual.
+    let run = with_archive("check", stats, &[&flags[..], &["--bad-threshold", "3"]].concat());
     let rows: Vec<Value> = serde_json::from_str(&run.stdout).unwrap();
     let pick = |row: &Value| columns.iter().map(|name| row[name].clone()).collect::<Value>();
     (run.code, rows.iter().map(pick).collect())
@@ -39,6 +40,20 @@ fn the_false_alarms_of_each_era_need_no_action() {
         let found = check(&stats, "text", &["verdict", "lost", "arrived_since", "vanished_since"]);
         let [fine, moved] = ["fine", "neighbouring_hour"].map(|verdict| json!([verdict, 0, 0, 0]));
         assert_eq!(found, (0, json!([moved, fine, fine, moved])), "{era}");
+    }
+}
+
+#[test]
+fn an_hour_that_the_load_job_refuses_for_its_bad_records_needs_action() {
+    for era in ERAS {
+        let stats = fixture(&format!("archive/stats-{era}"));
+        let run = with_archive("check", &stats, &["--source", "text", "--hour", "2026-03-01T10"]);
+        let evidence = "24 records (2.25%) lack a time or are bad requests. Hosts: cp1001";
+        assert!(run.code == 1 && run.stdout.contains(evidence), "{era}: {}", run.stdout);
+
+        let flags = ["--source", "text", "--to", "2026-03-01T10", "--threshold", "100"];
+        let cells = with_archive("status", &stats, &flags).stdout;
+        assert_eq!(cells.contains("bad_records"), era > 2015, "{era}: {cells}");
     }
 }
 

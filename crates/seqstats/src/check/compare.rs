@@ -6,9 +6,6 @@ use super::Figures;
 use crate::Hour;
 use crate::stored::{StoredHour, StoredRow, TableKind};
 
-/// Since when the Hive table counts bad requests among the records again.
-const BAD_REQUESTS_COUNT_SINCE: [i16; 4] = [2026, 4, 1, 0];
-
 /// Fills in how each host differs from its statistics, and adds the hosts that only those have.
 pub(super) fn with_stored(hosts: &mut BTreeMap<String, Figures>, stored: &StoredHour, hour: Hour) {
     let mut rows: BTreeMap<&str, Vec<&StoredRow>> = BTreeMap::new();
@@ -27,7 +24,7 @@ pub(super) fn with_stored(hosts: &mut BTreeMap<String, Figures>, stored: &Stored
     };
     let leaves_out_bad_rows = stored.kind != TableKind::WithBadRequests || {
         // An hour can have been computed by the query of another era, as in a rerun.
-        let usual = hour.fields() < BAD_REQUESTS_COUNT_SINCE;
+        let usual = stored.leaves_out_bad_rows(hour);
         let other_fits = hosts.iter().all(|(host, raw)| raw.records == seen(host, !usual));
         usual != other_fits
     };
@@ -42,6 +39,8 @@ pub(super) fn with_stored(hosts: &mut BTreeMap<String, Figures>, stored: &Stored
             let counted = sum(host, |row| row.columns.count_actual).saturating_sub(nulls);
             raw.arrived_since = timed.saturating_sub(counted);
         }
+        // Bad requests are not sought in raw data that is Parquet.
+        raw.bad_records = raw.bad_records.max(sum(host, |row| row.bad_rows).min(raw.records));
         raw.stored_percent_lost = stored.percent_lost_of(rows_of(host));
     }
 }

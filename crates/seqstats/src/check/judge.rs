@@ -40,6 +40,9 @@ pub(super) fn verdict(facts: Facts) -> HourCheck {
     if facts.percent_uncountable(&total) > facts.options.threshold {
         found.insert(Diagnosis::Unclear);
     }
+    if total.percent_bad() > facts.options.bad_threshold {
+        found.insert(Diagnosis::BadRecords);
+    }
     let mut hosts = Vec::new();
     for (host, &figures) in &facts.hosts {
         let (own, doubt) = (facts.diagnoses_of(host), facts.doubts.get(host).copied());
@@ -158,6 +161,18 @@ impl Facts<'_> {
                     self.doubts.get(host).map(|doubt| format!(" ({doubt})")).unwrap_or_default()
                 }),
             ],
+            Diagnosis::BadRecords => {
+                let shares = self.hosts.iter().map(|(host, figures)| (host, figures.percent_bad()));
+                let over = shares.filter(|&(_, share)| share > self.options.bad_threshold);
+                vec![
+                    format!(
+                        "{} records ({:.2}%) lack a time or are bad requests.",
+                        total.bad_records,
+                        total.percent_bad()
+                    ),
+                    list("Hosts", over.map(|(host, share)| format!("{host} ({share:.2}%)"))),
+                ]
+            }
             Diagnosis::StaleStatistics => vec![
                 counted(total.arrived_since, "records arrived after the statistics were taken."),
                 total.stored_percent_lost.map_or_else(String::new, |stored| {

@@ -24,7 +24,7 @@ pub use outcome::{Diagnosis, Figures, Finding, HostCheck, HourCheck};
 use crate::count::Analysis;
 use crate::stored::{Coverage, StoredHour};
 use crate::tally::Sorter;
-use crate::{Archive, Doubt, Error, Partition, Result, Tally};
+use crate::{Archive, ComputeOptions, Doubt, Error, Partition, Result, Tally};
 
 /// Says whether an hour of `raw` is whole, and if not, why and what to do.
 ///
@@ -94,7 +94,11 @@ impl<'a> Inquiry<'a> {
         let is_over =
             || Ok::<_, Error>(raw.extent()?.is_some_and(|ends| partition.hour() < ends.0));
         let mut tally = match &directory {
-            Some(directory) => directory.read(&options.compute, context)?,
+            Some(directory) => {
+                let compute =
+                    ComputeOptions { counts_bad_requests: true, ..options.compute.clone() };
+                directory.read(&compute, context)?
+            }
             None if stored.is_some() || is_over()? => {
                 let reason = format!("it has no directory for {partition}; was that deleted?");
                 return Err(CoreError::bad_input(raw.root(), reason).into());
@@ -143,6 +147,12 @@ impl<'a> Inquiry<'a> {
             };
             doubts.extend(doubt.map(|doubt| (host.clone(), doubt)));
             hosts.entry(host).and_modify(|sum| *sum = sum.plus(figures)).or_insert(figures);
+        }
+        // A log need not have times at all.
+        let has_times = hosts.values().any(|it| it.untimed + it.null_sequences < it.records);
+        for (host, figures) in &mut hosts {
+            let untimed = if has_times { figures.untimed } else { 0 };
+            figures.bad_records = untimed.max(self.tally.bad_requests_of(host));
         }
         if let Some(stored) = &self.stored {
             compare::with_stored(&mut hosts, stored, self.partition.hour());

@@ -9,6 +9,7 @@ pub struct CheckOptions {
     pub(super) compute: ComputeOptions,
     pub(super) threshold: f64,
     host_threshold: Option<f64>,
+    pub(super) bad_threshold: f64,
     pub(super) lookback: u32,
     pub(super) hosts: Option<Vec<String>>,
     pub(super) needs_flag: bool,
@@ -17,6 +18,10 @@ pub struct CheckOptions {
 impl CheckOptions {
     /// The default for [`with_threshold`](Self::with_threshold), in percent.
     pub const DEFAULT_THRESHOLD: f64 = 1.0;
+
+    /// The default for [`with_bad_threshold`](Self::with_bad_threshold), in percent: the lowest at
+    /// which the load job has refused an hour.
+    pub const DEFAULT_BAD_THRESHOLD: f64 = 1.0;
 
     /// The default for [`with_lookback`](Self::with_lookback), in hours.
     pub const DEFAULT_LOOKBACK: u32 = 3;
@@ -27,6 +32,7 @@ impl CheckOptions {
             compute: ComputeOptions::new(),
             threshold: Self::DEFAULT_THRESHOLD,
             host_threshold: None,
+            bad_threshold: Self::DEFAULT_BAD_THRESHOLD,
             lookback: Self::DEFAULT_LOOKBACK,
             hosts: None,
             needs_flag: true,
@@ -49,6 +55,12 @@ impl CheckOptions {
     #[must_use]
     pub fn with_host_threshold(self, percent: impl Into<Option<f64>>) -> Self {
         Self { host_threshold: percent.into(), ..self }
+    }
+
+    /// Tolerates up to this percentage of bad records in an hour.
+    #[must_use]
+    pub fn with_bad_threshold(self, percent: f64) -> Self {
+        Self { bad_threshold: percent, ..self }
     }
 
     /// Expects the hosts that had records in so many earlier hours.

@@ -52,6 +52,8 @@ pub struct Figures {
     pub null_sequences: u64,
     /// Those with a number and without a time.
     pub untimed: u64,
+    /// Those that lack a time in a log that has times, or the bad requests if they are more.
+    pub bad_records: u64,
     /// Those whose number their run already had.
     pub repeated: u64,
     /// The restarts within the hour.
@@ -84,6 +86,8 @@ pub enum Diagnosis {
     SilentHosts,
     /// The records fit more than one story, or too many cannot be counted.
     Unclear,
+    /// Too many records of the hour lack a time or are bad requests. No single host gets this.
+    BadRecords,
     /// The statistics were taken before the import ended.
     StaleStatistics,
     /// The hour lacks records, but they only landed in a neighbouring hour.
@@ -116,6 +120,11 @@ impl Figures {
         self.percent_absent(self.lost())
     }
 
+    /// [`bad_records`](Self::bad_records) as a percentage of the records.
+    pub fn percent_bad(&self) -> f64 {
+        percent(self.bad_records, self.records)
+    }
+
     /// So many absent numbers as a percentage of them and the present ones.
     pub(super) fn percent_absent(&self, absent: u64) -> f64 {
         let present =
@@ -130,6 +139,7 @@ impl Figures {
             records: sum(|figures| figures.records),
             null_sequences: sum(|figures| figures.null_sequences),
             untimed: sum(|figures| figures.untimed),
+            bad_records: sum(|figures| figures.bad_records),
             repeated: sum(|figures| figures.repeated),
             restarts: sum(|figures| figures.restarts),
             missing: sum(|figures| figures.missing),
@@ -163,6 +173,7 @@ impl Diagnosis {
             Self::RealLoss => "Escalate: a rerun cannot bring these records back.",
             Self::SilentHosts => "Escalate, unless these hosts were taken out of service.",
             Self::Unclear => "Look at this hour's counters and gaps before trusting it.",
+            Self::BadRecords => "Escalate: a rerun would find the same records.",
             Self::StaleStatistics => {
                 "Rerun the load job and every job that depends on it, for this source and hour."
             }
@@ -179,6 +190,7 @@ impl fmt::Display for Diagnosis {
             Self::RealLoss => "real_loss",
             Self::SilentHosts => "silent_hosts",
             Self::Unclear => "unclear",
+            Self::BadRecords => "bad_records",
             Self::StaleStatistics => "stale_statistics",
             Self::NeighbouringHour => "neighbouring_hour",
             Self::Fine => "fine",

@@ -7,6 +7,7 @@ use hadoop_io::sequence_file::{Reader, Writable};
 use howdah_core::{Context, Error as CoreError, InputFile};
 
 use super::Field;
+use super::bad_requests::BadRequests;
 use super::json::FieldFinder;
 use super::syntax::{self, Scalar};
 use super::time::TimeParser;
@@ -17,11 +18,21 @@ use crate::{ComputeOptions, Flaw, Record, Result, Tally};
 pub(super) struct LineReader {
     finder: FieldFinder,
     times: TimeParser,
+    bad_requests: Option<BadRequests>,
 }
 
 impl LineReader {
     pub(super) fn new(options: &ComputeOptions) -> Self {
-        Self { finder: FieldFinder::new(options), times: TimeParser::default() }
+        let bad_requests = options.counts_bad_requests.then(|| BadRequests::new(&options.host));
+        Self { finder: FieldFinder::new(options), times: TimeParser::default(), bad_requests }
+    }
+
+    /// Makes the searches that take many lines at once.
+    fn look_through(&mut self, text: &[u8], notes: &mut SplitNotes) {
+        self.finder.prepare_for(text);
+        if let Some(bad_requests) = &self.bad_requests {
+            bad_requests.count(text, &mut notes.bad_requests);
+        }
     }
 
     pub(super) fn read_text(
@@ -33,7 +44,7 @@ impl LineReader {
     ) -> Result<SplitNotes> {
         let mut notes = SplitNotes::default();
         while let Some(chunk) = chunks.next_chunk()? {
-            self.finder.prepare_for(chunk.bytes);
+            self.look_through(chunk.bytes, &mut notes);
             let mut start = 0;
             for end in memchr::memchr_iter(b'\n', chunk.bytes) {
                 self.read_line(&chunk.bytes[start..end], tally, &mut notes)?;
@@ -67,7 +78,7 @@ impl LineReader {
         while let Some(record) = reader.next_record()? {
             let line = class.content(record.value);
             let line = line.ok_or_else(|| refuse("damaged: a value has a wrong length".into()))?;
-            self.finder.prepare_for(line);
+            self.look_through(line, &mut notes);
             self.read_line(line, tally, &mut notes)?;
             context.check_cancelled()?;
         }

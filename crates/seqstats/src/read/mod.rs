@@ -1,5 +1,6 @@
 //! From a split of a file to the records in a tally.
 
+mod bad_requests;
 #[cfg(feature = "arrow")]
 mod batch;
 mod json;

@@ -8,11 +8,14 @@ pub(crate) use coverage::{Coverage, CoveredRun, Numbers};
 pub use write::StatsOutput;
 pub(crate) use write::state_of;
 
-use crate::{Counter, Figures, HourlyColumns, RunbookColumns};
+use crate::{Counter, Figures, Hour, HourlyColumns, RunbookColumns};
 
 /// The key in a Parquet footer that marks our files, and its value.
 const VERSION_KEY: &str = "seqstats.version";
 const VERSION: &str = "1";
+
+/// Since when the Hive table counts bad requests among the records again.
+const BAD_REQUESTS_COUNT_SINCE: [i16; 4] = [2026, 4, 1, 0];
 
 /// The rows of one partition.
 pub(crate) struct StoredHour {
@@ -46,6 +49,21 @@ pub(crate) struct StoredRow {
 }
 
 impl StoredHour {
+    /// Whether the query of that hour's era left the bad rows out of `count_actual`.
+    pub(crate) fn leaves_out_bad_rows(&self, hour: Hour) -> bool {
+        self.kind != TableKind::WithBadRequests || hour.fields() < BAD_REQUESTS_COUNT_SINCE
+    }
+
+    /// The share of bad rows, as the load job has it. Only the Hive table counts them.
+    pub(crate) fn percent_bad(&self, hour: Hour) -> f64 {
+        let sum =
+            |count: fn(&StoredRow) -> u64| self.rows.iter().map(count).fold(0, u64::saturating_add);
+        let bad_records = sum(|row| row.bad_rows);
+        let left_out = if self.leaves_out_bad_rows(hour) { bad_records } else { 0 };
+        let records = sum(|row| row.columns.count_actual).saturating_add(left_out);
+        Figures { records, bad_records, ..Figures::default() }.percent_bad()
+    }
+
     /// The loss of the whole hour, as the table's own roll-up has it.
     pub(crate) fn percent_lost(&self) -> Option<f64> {
         match self.kind {

@@ -209,6 +209,12 @@ impl Tally {
         found.map(analyse).transpose()
     }
 
+    /// It is 0 unless the options asked for them.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn bad_requests_of(&self, host: &str) -> u64 {
+        self.sources.bad_requests_of(host)
+    }
+
     /// Moves all but a few records to disk, for a tally that waits while others are filled.
     #[cfg(feature = "parquet")]
     pub(crate) fn free_memory(&mut self) -> Result<()> {

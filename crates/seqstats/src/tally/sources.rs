@@ -17,6 +17,9 @@ pub(crate) struct SplitNotes {
     pub(crate) lines: u64,
     /// For each [`Field`], whether a readable record had it.
     pub(crate) has_field: [bool; Field::COUNT],
+    /// By host, if the options ask for them.
+    #[serde(skip)]
+    pub(crate) bad_requests: BTreeMap<String, u64>,
     unreadable: u64,
     /// The first unreadable lines, numbered from the start of the split.
     located: Vec<(u64, Flaw)>,
@@ -74,6 +77,12 @@ impl Sources {
             return Err(CoreError::bad_input(file, reason).into());
         }
         Ok(())
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(super) fn bad_requests_of(&self, host: &str) -> u64 {
+        let notes = self.0.values().flat_map(BTreeMap::values);
+        notes.filter_map(|notes| notes.bad_requests.get(host)).sum()
     }
 
     /// How many lines are unreadable, and where the first of them are.

@@ -248,3 +248,35 @@ fn status_tells_how_far_each_hour_has_come() {
     let states = [RawState::Fine, RawState::Loss, RawState::Importing, RawState::Missing];
     assert_eq!(survey(), states.into_iter().zip([true, true, false, false]).collect::<Vec<_>>());
 }
+
+#[test]
+fn too_many_bad_records_need_action_although_nothing_is_lost() {
+    let verdict = |fields: &dyn Fn(i64) -> &'static str| {
+        let incident = Incident::new(&[&[]], 1);
+        let line =
+            |number| format!("{{\"hostname\":\"cp9\",\"sequence\":{number},{}}}\n", fields(number));
+        fs::write(incident.hour(0).join("more"), String::from_iter((0..100).map(line))).unwrap();
+        let hour = incident.check();
+        (hour.diagnosis(), hour.figures.bad_records)
+    };
+    let good = r#""dt":"2026-03-01T10:30:00Z","http_method":"GET","uri":"<BADREQ>","a":{"http_method":"<BADREQ>"}"#;
+    for bad in [
+        r#""dt":"-""#,
+        r#""dt":"2026-03-01T10:30:00Z","http_method":"<BADREQ>","uri":"<BADREQ>""#,
+        r#""dt":"2026-03-01T10:30:00Z", "http_method": "\u003cBADREQ\u003e""#,
+    ] {
+        // The hour has 1,000 records.
+        for (count, diagnosis) in [(10, Fine), (11, BadRecords)] {
+            let fields = |number| if (50..50 + count).contains(&number) { bad } else { good };
+            assert_eq!(verdict(&fields), (diagnosis, count as u64), "{bad}");
+        }
+    }
+}
+
+#[test]
+fn a_log_without_times_has_no_bad_records() {
+    let incident = Incident::new(&[], 1);
+    fs::write(incident.hour(0).join("only"), "{\"hostname\":\"cp0\",\"sequence\":1}\n").unwrap();
+    let hour = incident.check();
+    assert_eq!((hour.figures.untimed, hour.figures.bad_records), (1, 0));
+}
