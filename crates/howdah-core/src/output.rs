@@ -81,8 +81,11 @@ impl OutputFile {
             return Ok(Self { file, staging: None });
         }
         let staging = Staging::new(target, FileKind::File, old, existing)?;
-        let mode = mode.or(old.map(|old| old.mode));
-        let file = NewFile::create(&staging.temporary, target.clone(), mode)?;
+        let kept_mode = old.filter(|_| mode.is_none()).map(|old| old.mode);
+        let file = NewFile::create(&staging.temporary, target.clone(), mode.or(kept_mode))?;
+        if kept_mode.is_some() {
+            target.storage().copy_owner(target.path(), staging.temporary.path());
+        }
         Ok(Self { file, staging: Some(staging) })
     }
 

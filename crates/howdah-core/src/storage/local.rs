@@ -1,7 +1,9 @@
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{
+    DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt, lchown,
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -100,6 +102,13 @@ impl Storage for LocalStorage {
 
     fn hard_link(&self, from: &Path, to: &Path) -> io::Result<()> {
         fs::hard_link(from, to)
+    }
+
+    fn copy_owner(&self, from: &Path, to: &Path) {
+        let Ok(old) = fs::metadata(from) else { return };
+        // Only root may give a file away, but anyone may choose among their own groups.
+        let _ = lchown(to, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| lchown(to, None, Some(old.gid())));
     }
 
     fn remove_all(&self, path: &Path) -> io::Result<()> {

@@ -75,6 +75,9 @@ pub trait Storage: Debug + Send + Sync {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    /// Gives `to` the owner and group of `from`, as far as the storage and the caller's rights allow.
+    fn copy_owner(&self, _from: &Path, _to: &Path) {}
+
     /// Removes a file, or a directory with all in it.
     fn remove_all(&self, _path: &Path) -> io::Result<()> {
         Err(io::ErrorKind::ReadOnlyFilesystem.into())

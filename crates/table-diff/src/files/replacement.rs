@@ -40,6 +40,9 @@ impl Replacement {
         };
         let file = target.storage().create(temporary.path(), old.map(|old| old.mode));
         let file = file.map_err(Error::writing(&target))?;
+        if old.is_some() {
+            target.storage().copy_owner(target.path(), temporary.path());
+        }
         self.staged.push(Staged { temporary: temporary.clone(), target, old });
         Ok((file, temporary))
     }
@@ -137,6 +140,7 @@ fn link_tree(directory: &Location, twin: &Path) -> io::Result<()> {
             storage.hard_link(from.path(), &to)?;
         }
     }
+    storage.copy_owner(directory.path(), twin);
     Ok(())
 }
 

@@ -136,6 +136,20 @@ fn a_directory_keeps_all_that_the_repair_does_not_touch() {
 }
 
 #[test]
+fn an_import_takes_no_file_from_its_owner() {
+    let (site, names) = (directory(), ["dst", "dst/c", "dst/sub", "dst/sub/b"]);
+    for name in names {
+        // Only root can set this up. For anyone else, the files are and stay their own.
+        let _ = std::os::unix::fs::chown(site.path(name), Some(1), Some(2));
+    }
+    let owners =
+        || names.map(|name| fs::metadata(site.path(name)).map(|it| (it.uid(), it.gid())).unwrap());
+    let before = owners();
+    site.mend(&CompareOptions::new());
+    assert_eq!(owners(), before);
+}
+
+#[test]
 fn an_import_that_died_between_two_files_can_be_run_again() {
     let site = directory();
     let old = site.read("dst/c");
