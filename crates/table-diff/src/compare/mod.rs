@@ -31,6 +31,7 @@ use self::judge::WantedFields;
 use self::lanes::Aligner;
 use self::partitions::{Partition, Store};
 use crate::fields::Selection;
+use crate::hbase::CellLayout;
 use crate::{Error, FieldPath, MetadataDifference, Result, Table};
 
 /// Compares two tables, and counts their differences.
@@ -114,6 +115,7 @@ impl<'a> Job<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let both = [tables[0].metadata()?, tables[1].metadata()?];
+        CellLayout::of_both(both.each_ref().map(Option::as_ref))?;
         let families: Vec<_> =
             both.iter().flatten().flat_map(|it| it.families().to_vec()).collect();
         let everything = [FieldPath::default()];

@@ -3,7 +3,6 @@
 use super::judge::WantedFields;
 use super::{CompareOptions, Job};
 use crate::hashing::Scope;
-use crate::hbase::CellLayout;
 use crate::{Context, MemoryTable, Metadata, Result, Summary};
 
 impl CompareOptions {
@@ -13,7 +12,6 @@ impl CompareOptions {
         metadata: [Option<&Metadata>; 2],
         context: &Context,
     ) -> Result<(Scope, Summary)> {
-        CellLayout::of_both(metadata)?;
         let [src, dst] = metadata.map(|metadata| {
             metadata.into_iter().cloned().fold(MemoryTable::new("", []), MemoryTable::with_metadata)
         });

@@ -7,7 +7,7 @@ use crate::{Error, Metadata, Result};
 
 /// Which of an HBase table's visible cells are looked at: by default all, with their timestamps.
 ///
-/// Both sides of a comparison must have the same one.
+/// Both sides of a comparison must have the same one, and its ranges must not be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CellView {
     pub(crate) rows: KeyRange,
@@ -50,6 +50,12 @@ impl CellView {
         Self { ignore_timestamps, ..self }
     }
 
+    /// Any two tables would look equal through it.
+    fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+            || self.start_time.zip(self.end_time).is_some_and(|(start, end)| start >= end)
+    }
+
     #[inline]
     pub(crate) fn has_time(&self, timestamp: i64) -> bool {
         self.start_time.is_none_or(|start| start <= timestamp)
@@ -63,6 +69,7 @@ impl CellLayout {
         let refuse = |reason| Err(Error::bad_input("the two tables", reason));
         match metadata.map(|metadata| metadata?.cells.as_ref()) {
             [None, None] => Ok(None),
+            [Some(src), _] if src.view.is_empty() => refuse("the range of rows or times is empty"),
             [Some(src), Some(dst)] if src.view == dst.view => Ok(Some([src, dst])),
             [Some(_), Some(_)] => {
                 refuse("they were read with other ranges or rules for timestamps")

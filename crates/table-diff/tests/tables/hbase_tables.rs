@@ -159,3 +159,18 @@ fn files_are_read_only_from_a_root_at_rest() {
     let table = open().unwrap();
     assert!(compare(&table, &table, &CompareOptions::new(), &site.context).unwrap().is_equal());
 }
+
+#[test]
+fn a_view_of_nothing_calls_no_tables_equal() {
+    for view in
+        [CellView::new().with_times(3000, 3000), CellView::new().with_rows(KeyRange::new("b", "a"))]
+    {
+        let [src, dst] = ["src", "dst"].map(|name| export(name, &view));
+        assert_fails(compare(&src, &dst, &CompareOptions::new(), &Context::new()), "is empty");
+    }
+}
+
+#[test]
+fn a_cancellation_inside_hbase_is_one() {
+    assert!(Error::from(HBaseError::from(CoreError::Cancelled)).is_cancelled());
+}
