@@ -76,3 +76,15 @@ fn side_files_are_compared_unless_told_not_to() {
     assert!(!found.is_equal());
     assert!(site.compare(&CompareOptions::new().with_compare_metadata(false)).unwrap().is_equal());
 }
+
+#[test]
+fn a_side_file_that_says_nothing_is_refused() {
+    let site = Site::new("[]", "[]");
+    for (text, cause) in [
+        ("\r\n", "the file is empty"),
+        (r#"{"version": "1", "families": {"a": {"path": ""}}}"#, "needs a `path`"),
+    ] {
+        site.write("_src_meta.json", text);
+        assert_fails(site.compare(&CompareOptions::new()), cause);
+    }
+}

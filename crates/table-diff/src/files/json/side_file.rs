@@ -32,11 +32,14 @@ pub(crate) fn read_metadata(table: &Location, is_directory: bool) -> Result<Meta
 fn add_settings(mut metadata: Metadata, text: &[u8]) -> Result<Metadata> {
     let refuse = |reason: &str| Error::BadRow(reason.to_owned());
     let text = str::from_utf8(text).map_err(|_| refuse("not UTF-8 text"))?;
-    let document: Row = text.trim_start_matches('\u{feff}').parse()?;
+    let document: Row = match text.trim_start_matches('\u{feff}') {
+        blank if blank.trim().is_empty() => return Err(refuse("the file is empty")),
+        json => json.parse()?,
+    };
     let text = String::from_utf8_lossy;
     for (name, value) in document.fields().iter() {
         let families = match (name, value) {
-            (b"version", _) if value.to_string() == "1" => continue,
+            (b"version", _) if value.to_string().trim_matches('"') == "1" => continue,
             (b"version", _) => return Err(refuse(&format!("version {value} is not supported"))),
             (b"families", Value::Map(families)) => families,
             (b"families", _) => return Err(refuse("`families` must be an object")),
@@ -51,7 +54,9 @@ fn add_settings(mut metadata: Metadata, text: &[u8]) -> Result<Metadata> {
                 return Err(refuse(&format!("the family {family} must be an object")));
             };
             let path = match settings.iter().find(|(name, _)| name == b"path") {
-                Some((_, Value::String(path))) => text(path).parse()?,
+                Some((_, Value::String(path))) if family == "default" || !path.is_empty() => {
+                    text(path).parse()?
+                }
                 None if family == "default" => FieldPath::default(),
                 _ => return Err(refuse(&format!("the family {family} needs a `path` string"))),
             };
