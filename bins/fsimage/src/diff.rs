@@ -8,14 +8,6 @@ use report::{RowWriter, Table, Value};
 
 use crate::source;
 
-const KINDS: [ChangeKind; 5] = [
-    ChangeKind::Created,
-    ChangeKind::Deleted,
-    ChangeKind::Moved,
-    ChangeKind::Grown,
-    ChangeKind::Shrunk,
-];
-
 /// Show what was created, deleted, moved and grown between two images
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -76,10 +68,10 @@ impl Diff {
         fsimage::diff(old, new, record, session.context())?;
         let columns = [if by_user { "user" } else { "directory" }]
             .into_iter()
-            .chain(KINDS.map(ChangeKind::name));
+            .chain(ChangeKind::ALL.iter().map(|kind| kind.name()));
         let mut table = Table::new(columns.chain(["bytes_added", "bytes_removed"]));
         for (key, totals) in groups {
-            let counts = KINDS.map(|kind| totals.count(kind).into());
+            let counts = ChangeKind::ALL.iter().map(|&kind| totals.count(kind).into());
             let bytes = [totals.bytes_added, totals.bytes_removed].map(Value::Bytes);
             table.push([text(&key)].into_iter().chain(counts).chain(bytes));
         }

@@ -50,10 +50,9 @@ pub(crate) struct Reports {
 }
 
 fn names() -> PossibleValuesParser {
-    let reports = Report::ALL.map(|report| PossibleValue::new(report.name()).help(report.title()));
-    PossibleValuesParser::new(
-        reports.into_iter().chain([PossibleValue::new(ALL).help("All of these")]),
-    )
+    let reports =
+        Report::ALL.iter().map(|report| PossibleValue::new(report.name()).help(report.title()));
+    PossibleValuesParser::new(reports.chain([PossibleValue::new(ALL).help("All of these")]))
 }
 
 fn parse_rows(text: &str) -> Result<usize, &'static str> {
@@ -78,7 +77,7 @@ impl Reports {
         }
 
         let image = source::open(&self.image, session)?;
-        let options = (self.survey.into_options().with_reports(reports.iter().copied()))
+        let options = (self.survey.into_options().with_reports(&reports))
             .with_top(self.top)
             .with_metrics(format == Format::Prometheus);
         let survey = fsimage::survey(&image, &options, session.context())?;
@@ -104,7 +103,7 @@ impl Reports {
     fn reports(&self) -> Vec<Report> {
         let mut reports = Vec::new();
         for name in &self.names {
-            for report in Report::ALL {
+            for &report in Report::ALL {
                 let is_named =
                     [report.name(), ALL].iter().any(|known| known.eq_ignore_ascii_case(name));
                 if is_named && !reports.contains(&report) {

@@ -60,7 +60,7 @@ enum MeasureName {
 
 impl SurveyFlags {
     pub(crate) fn into_options(self) -> SurveyOptions {
-        SurveyOptions::new([])
+        SurveyOptions::new(&[])
             .with_path(self.path.into_vec())
             .with_user(self.user.as_deref())
             .with_group(self.group.as_deref())

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 
 use anyhow::{Context, Result};
-use hadoop_io::conf::Configuration;
 use howdah_cli::Session;
-use mob_ref::{Location, Root, Selection, TableName};
+use mob_ref::conf::Configuration;
+use mob_ref::{Root, Selection, TableName};
 
 #[derive(clap::Args)]
 pub(crate) struct RootFlag {
@@ -27,7 +27,9 @@ impl RootFlag {
     pub(crate) fn open(&self, session: &Session) -> Result<Root> {
         let location = match &self.root {
             Some(root) => session.locate(root)?,
-            None => configured_dir(&Configuration::for_hbase()?, "hbase.rootdir", session)?
+            None => session
+                .locator()
+                .locate_setting(&Configuration::for_hbase()?, "hbase.rootdir")?
                 .context("give --root, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?,
         };
         Ok(Root::open(&location)?)
@@ -42,19 +44,4 @@ impl SelectionFlags {
             (None, _) => Selection::All,
         }
     }
-}
-
-/// The directory that a setting names. As in HBase, a bare path is in the default file system.
-pub(crate) fn configured_dir(
-    settings: &Configuration,
-    name: &str,
-    session: &Session,
-) -> Result<Option<Location>> {
-    let Some(directory) = settings.get(name) else { return Ok(None) };
-    Ok(Some(match settings.get("fs.defaultFS") {
-        Some(default) if directory.starts_with('/') => {
-            session.locate(default)?.with_path(directory)
-        }
-        _ => session.locate(directory)?,
-    }))
 }

@@ -13,7 +13,7 @@ pub(crate) fn verdicts(verification: &Verification) -> Metrics {
         .chunk_by(|one, next| (&one.table, &one.family) == (&next.table, &next.family))
     {
         let table = family[0].table.to_string();
-        for verdict in Verdict::ALL {
+        for &verdict in Verdict::ALL {
             let name = verdict.to_string().replace(' ', "_");
             let labels = [("table", &*table), ("family", &family[0].family), ("verdict", &name)];
             let found = family.iter().filter(|finding| finding.verdict == verdict);

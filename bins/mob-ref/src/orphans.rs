@@ -1,14 +1,10 @@
-use std::time::Duration;
-
 use ::report::{Table, Value};
-use anyhow::{Context, Result};
-use hadoop_io::conf::Configuration;
+use anyhow::Result;
 use howdah_cli::{Outcome, Session};
 use mob_ref::OrphanOptions;
+use mob_ref::conf::Configuration;
 
-use crate::flags::{RootFlag, SelectionFlags, configured_dir};
-
-const MIN_AGE: &str = "hbase.mob.min.age.archive";
+use crate::flags::{RootFlag, SelectionFlags};
 
 /// List the MOB files that nothing needs, with their sizes
 ///
@@ -34,18 +30,7 @@ Examples:
 impl Orphans {
     pub(crate) fn run(self, session: &Session) -> Result<Outcome> {
         let (root, settings) = (self.root.open(session)?, Configuration::for_hbase()?);
-        let min_age = settings
-            .get(MIN_AGE)
-            .map(|text| text.parse().with_context(|| format!("{MIN_AGE} is {text:?}")));
-        let options = OrphanOptions::new()
-            .with_min_age(
-                min_age.transpose()?.map_or(OrphanOptions::DEFAULT_MIN_AGE, Duration::from_millis),
-            )
-            .with_snapshot_working_dir(configured_dir(
-                &settings,
-                "hbase.snapshot.working.dir",
-                session,
-            )?);
+        let options = OrphanOptions::from_site(&settings, session.locator())?;
         let orphans =
             mob_ref::orphans(&root, &self.selection.into_selection(), &options, session.context())?;
 

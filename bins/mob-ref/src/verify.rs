@@ -117,8 +117,9 @@ fn print_problems(verification: &Verification, output: impl Write) -> Result<()>
         }
         writeln!(output)?;
     }
-    let counts = Verdict::ALL.map(|verdict| format!("{} {verdict}", verification.count(verdict)));
-    writeln!(output, "MOB files: {}", counts.join(", "))?;
+    let counts =
+        Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", verification.count(verdict)));
+    writeln!(output, "MOB files: {}", Vec::from_iter(counts).join(", "))?;
     Ok(output.flush()?)
 }
 

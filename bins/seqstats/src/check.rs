@@ -1,10 +1,10 @@
 //! The flags and output of `seqstats check`.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 
 use howdah_cli::{Outcome, Session};
-use report::{Format, Table, Value};
+use report::{Format, Table, Value, printable};
 use seqstats::{Archive, CheckOptions, Diagnosis, Figures, Hour, HourCheck, Partition};
 
 use crate::fields::Fields;
@@ -93,11 +93,7 @@ impl Check {
         let options = self.options(session)?;
         let hour = seqstats::check(&raw, stats.as_ref(), &partition, &options, session.context())?;
         if session.format() == Format::Table {
-            match write_report(&partition, &hour, session.stdout()?) {
-                // The exit code must tell the verdict even to `| head`.
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
-                other => other?,
-            }
+            session.print_with(|stdout| write_report(&partition, &hour, stdout))?;
         } else {
             let metrics = || crate::metrics::hour(&partition, &hour);
             session.print_either(&rows(&partition, &hour), metrics)?;
@@ -175,9 +171,4 @@ fn rows(partition: &Partition, hour: &HourCheck) -> Table {
         table.push(head.chain(values).chain([evidence.into(), diagnosis.next_step().into()]));
     }
     table
-}
-
-/// Host names come from the logs, and must not steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

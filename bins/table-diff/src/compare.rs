@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ffi::OsString;
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
@@ -199,8 +200,7 @@ fn print_histograms(summary: &Summary, session: &Session) -> Result<()> {
         if more > 0 {
             table.push([format!("({more} more)").into(), report::Value::Null]);
         }
-        // The next table reports a failed write, and knows a closed pipe from one.
-        let _ = std::io::Write::write_all(&mut session.stdout()?, b"\n");
+        session.print_with(|mut stdout| writeln!(stdout))?;
         session.print(&table)?;
     }
     Ok(())

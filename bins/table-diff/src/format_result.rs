@@ -1,12 +1,12 @@
 //! `table-diff formatresult`.
 
 use std::ffi::OsString;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, IntoInnerError, Write};
 
 use anyhow::Result;
 use howdah_cli::{Outcome, Session};
-use howdah_core::{Error, Existing, OutputDir, OutputFile};
-use table_diff::{Context, Operation, Repair};
+use howdah_core::{Existing, OutputDir, OutputFile};
+use table_diff::{Context, Repair};
 
 /// Prints the operations of a repair as lines of JSON
 #[derive(clap::Args)]
@@ -45,9 +45,7 @@ impl FormatResult {
 }
 
 fn write_lines<W: Write>(repair: &Repair, output: W, context: &Context) -> Result<W> {
-    let failed = |cause| Error::io("write", "the output", cause);
     let mut output = BufWriter::with_capacity(64 << 10, output);
-    let write = |operation: Operation<'_>| Ok(writeln!(output, "{operation}").map_err(failed)?);
-    repair.for_each(write, context)?;
-    Ok(output.into_inner().map_err(|error| failed(error.into_error()))?)
+    repair.for_each(|operation| Ok(writeln!(output, "{operation}")?), context)?;
+    Ok(output.into_inner().map_err(IntoInnerError::into_error)?)
 }

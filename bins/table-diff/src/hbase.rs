@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
-use hadoop_io::conf::Configuration;
 use howdah_cli::{GatewayFlags, Session, parse_moment};
 use jiff::tz::TimeZone;
+use table_diff::conf::Configuration;
 use table_diff::{CellView, HBaseTable, KeyRange, Root};
 
 /// Both sides judge TTLs at one moment.
@@ -91,17 +91,14 @@ pub(crate) fn open(uri: &str, gateway: &GatewayFlags, session: &Session) -> Resu
 }
 
 fn open_root(typed: Option<&str>, session: &Session) -> Result<Root> {
-    if let Some(root) = typed {
-        return Ok(Root::open(&session.locate(root)?)?);
-    }
-    let settings = Configuration::for_hbase()?;
-    let root = settings.get("hbase.rootdir");
-    let root =
-        root.context("add ?root=URI, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?;
-    Ok(Root::open(&match settings.get("fs.defaultFS").filter(|_| root.starts_with('/')) {
-        Some(default) => session.locate(default)?.with_path(root),
-        None => session.locate(root)?,
-    })?)
+    let location = match typed {
+        Some(root) => session.locate(root)?,
+        None => session
+            .locator()
+            .locate_setting(&Configuration::for_hbase()?, "hbase.rootdir")?
+            .context("add ?root=URI, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?,
+    };
+    Ok(Root::open(&location)?)
 }
 
 /// A number is always a timestamp, as an application may set those as it likes.

@@ -28,6 +28,10 @@ pub enum ChangeKind {
 }
 
 impl ChangeKind {
+    /// Every kind.
+    pub const ALL: &[Self] =
+        &[Self::Created, Self::Deleted, Self::Moved, Self::Grown, Self::Shrunk];
+
     /// `created`, `deleted`, `moved`, `grown` or `shrunk`.
     pub fn name(self) -> &'static str {
         ["created", "deleted", "moved", "grown", "shrunk"][self as usize]
@@ -83,7 +87,7 @@ impl Change {
 /// Changes, added up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ChangeTotals {
-    counts: [u64; 5],
+    counts: [u64; ChangeKind::ALL.len()],
     /// The bytes of created files, and those that files grew by.
     pub bytes_added: u64,
     /// The bytes of deleted files, and those that files shrank by.

@@ -65,10 +65,12 @@
 //! # Ok::<(), fsimage::Error>(())
 //! ```
 //!
-//! # Threads, progress and HDFS
+//! # Threads, progress and errors
 //!
-//! A [`Context`] sets the threads, hears of progress and can cancel. A [`Locator`] opens `hdfs://`
-//! URIs (feature `hdfs`). Every call blocks, so async code makes it inside `spawn_blocking`.
+//! A [`Context`] sets the threads and the memory, hears of [`Progress`] and takes a [`CancelToken`].
+//! Any call that is given one can end with an error that [`is_cancelled`](Error::is_cancelled), or
+//! with a failure of the storage. Every call blocks, so async code makes it inside
+//! `spawn_blocking`. A [`Locator`] opens `hdfs://` URIs (feature `hdfs`).
 
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]

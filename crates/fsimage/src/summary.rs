@@ -66,7 +66,7 @@ impl AddAssign<&Self> for Summary {
 /// [`Error::Damaged`](crate::Error::Damaged) if the image is cut short or contradicts itself.
 pub fn summarize(image: &Image, context: &Context) -> Result<Summary> {
     let reports = [Report::Summary, Report::FileSizes, Report::Replication, Report::ErasureCoding];
-    let found = survey(image, &SurveyOptions::new(reports), context)?;
+    let found = survey(image, &SurveyOptions::new(&reports), context)?;
     let mut summary = Summary {
         live: found.live,
         snapshot_only: found.snapshot_only,

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use howdah_core::{CancelToken, Error, Location, Result, Storage};
 
-use crate::conf::Directories;
+use crate::conf::{Configuration, Directories};
 
 /// Turns what users type into [`Location`]s. Its clones share their connections to HDFS.
 ///
@@ -123,6 +123,16 @@ impl Locator {
         };
         let storage = storage.map_err(|cause| Error::io("reach", typed.display(), cause))?;
         Ok(Location::new(storage, uri.path))
+    }
+
+    /// The directory that a setting such as `hbase.rootdir` names, if it is set. As in Hadoop, a
+    /// bare path is in the default file system.
+    pub fn locate_setting(&self, site: &Configuration, name: &str) -> Result<Option<Location>> {
+        let Some(directory) = site.get(name) else { return Ok(None) };
+        Ok(Some(match site.get("fs.defaultFS").filter(|_| directory.starts_with('/')) {
+            Some(default) => self.locate(default)?.with_path(directory),
+            None => self.locate(directory)?,
+        }))
     }
 
     /// Connections keep the options that they were made with, so it starts without any.

@@ -46,19 +46,24 @@
 //! # List the files that nothing needs
 //!
 //! ```no_run
+//! use mob_ref::conf::Configuration;
 //! use mob_ref::{Context, Locator, OrphanOptions, Root, Selection, orphans};
 //!
-//! let root = Root::open(&Locator::new().locate("hdfs://namenode:8020/hbase")?)?;
-//! for orphan in orphans(&root, &Selection::All, &OrphanOptions::new(), &Context::new())? {
+//! let locator = Locator::new();
+//! let root = Root::open(&locator.locate("hdfs://namenode:8020/hbase")?)?;
+//! let options = OrphanOptions::from_site(&Configuration::for_hbase()?, &locator)?;
+//! for orphan in orphans(&root, &Selection::All, &options, &Context::new())? {
 //!     println!("{} holds {} bytes", orphan.location, orphan.size);
 //! }
 //! # Ok::<(), mob_ref::Error>(())
 //! ```
 //!
-//! # Threads, progress and cancellation
+//! # Threads, progress and errors
 //!
-//! A [`Context`] sets all three. Every call blocks. From async code, make it inside
-//! `spawn_blocking`.
+//! A [`Context`] sets the threads and the memory, hears of [`Progress`] and takes a [`CancelToken`].
+//! Any call that is given one can end with an error that [`is_cancelled`](Error::is_cancelled), or
+//! with a failure of the storage. Every call blocks, so async code makes it inside
+//! `spawn_blocking`. A [`Locator`] opens `hdfs://` URIs (feature `hdfs`).
 
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]

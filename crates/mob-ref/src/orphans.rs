@@ -4,6 +4,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use foldhash::{HashMap, HashSet};
+use hadoop_io::Locator;
+use hadoop_io::conf::Configuration;
 use hbase_io::{
     Area, BackReference, FileScanner, HFile, KeyRange, Link, MobReference, Root, Snapshot,
     TableName,
@@ -42,6 +44,23 @@ impl OrphanOptions {
     /// HBase's defaults.
     pub fn new() -> Self {
         Self { min_age: Self::DEFAULT_MIN_AGE, snapshot_working_dir: None }
+    }
+
+    /// The cluster's own settings, as [`Configuration::for_hbase`] finds them.
+    ///
+    /// # Errors
+    ///
+    /// If the age is no number, or the directory cannot be reached.
+    pub fn from_site(site: &Configuration, locator: &Locator) -> Result<Self> {
+        const MIN_AGE: &str = "hbase.mob.min.age.archive";
+        let min_age = match site.get(MIN_AGE) {
+            None => Self::DEFAULT_MIN_AGE,
+            Some(text) => Duration::from_millis(text.parse().map_err(|_| {
+                Error::BadRequest(format!("{MIN_AGE} is {text:?}, not a number of milliseconds"))
+            })?),
+        };
+        let snapshot_working_dir = locator.locate_setting(site, "hbase.snapshot.working.dir")?;
+        Ok(Self { min_age, snapshot_working_dir })
     }
 
     /// Spares younger files, as a flush or compaction writes its MOB files before its store file.

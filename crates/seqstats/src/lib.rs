@@ -5,11 +5,19 @@
 //! [`CounterStats`] of every counter: the exact counts, measured within each [`Run`] between
 //! restarts, beside the [`RunbookColumns`] that the usual SQL query gives.
 //!
+//! | To | Use |
+//! |---|---|
+//! | count files | [`compute`] |
+//! | count records or Arrow batches of your own | [`Tally`] |
+//! | list the missing ranges | [`read`], then [`Tally::for_each_gap`] |
+//! | save an hour's statistics | `StatsOutput` (feature `parquet`) |
+//! | learn whether an hour needs action, or which of many do | `check`, `status` (feature `parquet`) |
+//! | count on many machines | [`compute_on`], or [`plan`] and [`work`] |
+//!
 //! # Count files
 //!
 //! [`compute`] reads JSON lines under any Hadoop codec or in SequenceFiles, and Parquet with the
 //! `parquet` feature.
-//! A [`Locator`] also finds `hdfs://` paths, with the `hdfs` feature.
 //!
 //! ```no_run
 //! use seqstats::{ComputeOptions, Context, Location, compute};
@@ -39,8 +47,6 @@
 //! assert_eq!(stats.runbook().count_different, Some(998));
 //! # Ok::<(), seqstats::Error>(())
 //! ```
-//!
-//! [`Tally::for_each_gap`] lists the missing ranges, and [`read`] gives the tally of files.
 //!
 //! # Judge an hour
 //!
@@ -80,6 +86,13 @@
 //! println!("{} missing", total.report(&context)?.missing());
 //! # Ok::<(), seqstats::Error>(())
 //! ```
+//!
+//! # Threads, progress and errors
+//!
+//! A [`Context`] sets the threads and the memory, hears of [`Progress`] and takes a [`CancelToken`].
+//! Any call that is given one can end with an error that [`is_cancelled`](Error::is_cancelled), or
+//! with a failure of the storage. Every call blocks, so async code makes it inside
+//! `spawn_blocking`. A [`Locator`] opens `hdfs://` URIs (feature `hdfs`).
 
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]

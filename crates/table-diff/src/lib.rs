@@ -15,11 +15,9 @@
 //! | compare where there is no link | [`write_digest`], [`Digest`] |
 //! | read or apply them | [`Repair`], [`import_table`], `import_cells` |
 //!
-//! Each job takes a [`Context`] with its threads, memory, progress and cancellation. Tables may be
-//! in any order and larger than memory. With both tables at hand, rows are compared exactly. Across
-//! a link or with a digest, equality rests on XXH3-128, which is no defence against rows made to
-//! collide. The features `parquet`, `hdfs` and `thrift` add that format, that storage and live
-//! HBase tables.
+//! Tables may be in any order and larger than memory. With both tables at hand, rows are compared
+//! exactly. Across a link or with a digest, equality rests on XXH3-128, which is no defence against
+//! rows made to collide. The features `parquet` and `thrift` add that format and live HBase tables.
 //!
 //! # See how two tables differ
 //!
@@ -74,6 +72,13 @@
 //! assert!(again.is_equal());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Threads, progress and errors
+//!
+//! A [`Context`] sets the threads and the memory, hears of [`Progress`] and takes a [`CancelToken`].
+//! Any call that is given one can end with an error that [`is_cancelled`](Error::is_cancelled), or
+//! with a failure of the storage. Every call blocks, so async code makes it inside
+//! `spawn_blocking`. A [`Locator`] opens `hdfs://` URIs (feature `hdfs`).
 
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]

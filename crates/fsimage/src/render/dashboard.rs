@@ -21,7 +21,7 @@ const COLD_DAYS: u32 = 365;
 /// # let context = fsimage::Context::new();
 /// # let location = fsimage::Location::local("../../fixtures/fsimage/tour/plain.img");
 /// # let image = fsimage::Image::open(&location, &context)?;
-/// let dashboard = Dashboard::read(&image, None, &SurveyOptions::new([]), &context)?;
+/// let dashboard = Dashboard::read(&image, None, &SurveyOptions::new(&[]), &context)?;
 /// assert!(dashboard.html("North").starts_with("<!doctype html>"));
 /// # Ok::<(), fsimage::Error>(())
 /// ```
@@ -207,7 +207,7 @@ fn check_order(older: &Image, image: &Image) -> Result<()> {
 /// A path or an owner that the older image lacks had nothing then.
 fn read_older(older: &Image, options: SurveyOptions, context: &Context) -> Result<Survey> {
     let mut options =
-        options.with_reports([Report::Summary]).with_as_of(None).with_dates(None, None);
+        options.with_reports(&[Report::Summary]).with_as_of(None).with_dates(None, None);
     options.may_be_absent = true;
     survey(older, &options, context)
 }

@@ -60,7 +60,7 @@ impl Survey {
     /// # let context = fsimage::Context::new();
     /// # let location = fsimage::Location::local("../../fixtures/fsimage/tour/plain.img");
     /// # let image = fsimage::Image::open(&location, &context)?;
-    /// let options = SurveyOptions::new([Report::Summary]).with_metrics(true);
+    /// let options = SurveyOptions::new(&[Report::Summary]).with_metrics(true);
     /// let text = fsimage::survey(&image, &options, &context)?.metrics()?.to_string();
     /// assert!(text.contains("\nfsimage_fsize_count 26\n"));
     /// # Ok::<(), fsimage::Error>(())

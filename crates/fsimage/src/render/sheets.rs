@@ -19,7 +19,7 @@ use crate::{
 /// # let context = fsimage::Context::new();
 /// # let location = fsimage::Location::local("../../fixtures/fsimage/tour/plain.img");
 /// # let image = fsimage::Image::open(&location, &context)?;
-/// let survey = fsimage::survey(&image, &SurveyOptions::new([Report::Users]), &context)?;
+/// let survey = fsimage::survey(&image, &SurveyOptions::new(&[Report::Users]), &context)?;
 /// let sheet = survey.sheet(Report::Users);
 /// sheet.table.write(Format::Csv, std::io::stdout())?;
 /// assert!(fsimage::report::svg(&[sheet.chart]).contains(">analyst<"));

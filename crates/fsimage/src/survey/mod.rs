@@ -45,7 +45,7 @@ use crate::{Clock, Image, Result, StoragePolicy, Totals};
 /// # let context = fsimage::Context::new();
 /// # let location = fsimage::Location::local("../../fixtures/fsimage/tour/plain.img");
 /// # let image = fsimage::Image::open(&location, &context)?;
-/// let options = SurveyOptions::new([Report::Directories, Report::Quotas]).with_path("/warehouse");
+/// let options = SurveyOptions::new(&[Report::Directories, Report::Quotas]).with_path("/warehouse");
 /// let survey = fsimage::survey(&image, &options, &context)?;
 /// assert_eq!(survey.directories[0].0, "/warehouse/sales");
 /// assert!(survey.quotas.iter().all(|quota| quota.used < quota.limit));

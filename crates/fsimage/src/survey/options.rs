@@ -49,7 +49,7 @@ pub enum Report {
 
 impl Report {
     /// Every report.
-    pub const ALL: [Self; 17] = [
+    pub const ALL: &[Self] = &[
         Self::Summary,
         Self::Users,
         Self::Groups,
@@ -164,7 +164,7 @@ impl SurveyOptions {
     pub const MOST_ROWS: usize = 1_000_000;
 
     /// These reports of the whole live tree, with days in UTC.
-    pub fn new(reports: impl IntoIterator<Item = Report>) -> Self {
+    pub fn new(reports: &[Report]) -> Self {
         Self {
             reports: 0,
             path: b"/".to_vec(),
@@ -188,8 +188,8 @@ impl SurveyOptions {
 
     /// Makes these reports instead.
     #[must_use]
-    pub fn with_reports(self, reports: impl IntoIterator<Item = Report>) -> Self {
-        Self { reports: reports.into_iter().fold(0, |bits, one| bits | 1 << one as u32), ..self }
+    pub fn with_reports(self, reports: &[Report]) -> Self {
+        Self { reports: reports.iter().fold(0, |bits, &one| bits | 1 << one as u32), ..self }
     }
 
     /// Keeps to this path of the live tree and all below it.

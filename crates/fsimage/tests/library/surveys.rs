@@ -33,9 +33,12 @@ fn a_path_beyond_the_limit_is_refused_only_where_it_would_be_printed() {
         dump.inode(id, &name, None).list(id - 1, [id]);
     }
     let image = dump.list(ROOT + 400, [ROOT + 401]).open();
-    assert_eq!(survey(&image, &SurveyOptions::new([Report::Directories]), 1).directories.len(), 20);
+    assert_eq!(
+        survey(&image, &SurveyOptions::new(&[Report::Directories]), 1).directories.len(),
+        20
+    );
     let refused =
-        fsimage::survey(&image, &SurveyOptions::new([Report::SmallFiles]), &Context::new());
+        fsimage::survey(&image, &SurveyOptions::new(&[Report::SmallFiles]), &Context::new());
     assert!(refused.unwrap_err().to_string().contains("too deep"));
 }
 
@@ -77,7 +80,7 @@ proptest! {
             above[1..].iter().for_each(|path| add(&mut trees, path));
             above.last().filter(|_| *size < 20).inspect(|path| add(&mut small, path));
         }
-        let options = SurveyOptions::new([Report::Directories, Report::SmallFiles]).with_small_size(20);
+        let options = SurveyOptions::new(&[Report::Directories, Report::SmallFiles]).with_small_size(20);
         let options = options.with_path(top).with_depth(depth as u32);
         let found = survey(&image, &options.clone().with_top(usize::MAX), 2);
         prop_assert_eq!(by_path(&found.directories), trees);

@@ -58,8 +58,8 @@ pub enum Verdict {
 
 impl Verdict {
     /// Every verdict.
-    pub const ALL: [Self; 5] =
-        [Self::Fine, Self::Unprotected, Self::Lost, Self::Damaged, Self::CouldNotCheck];
+    pub const ALL: &[Self] =
+        &[Self::Fine, Self::Unprotected, Self::Lost, Self::Damaged, Self::CouldNotCheck];
 
     /// Whether reads of the affected rows fail or come back wrong.
     pub fn is_unreadable(self) -> bool {

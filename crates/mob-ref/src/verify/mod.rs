@@ -30,7 +30,8 @@ pub struct VerifyOptions {
 }
 
 impl VerifyOptions {
-    /// Checks the tables' own cells, and of each MOB file the trailer and index.
+    /// Checks the tables' own cells, and of each MOB file the trailer and index. TTLs are judged
+    /// at this moment.
     pub fn new() -> Self {
         Self { snapshot: None, is_deep: false, now: SystemTime::now() }
     }
