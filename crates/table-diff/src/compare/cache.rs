@@ -7,7 +7,7 @@ const MOST_BYTES: usize = 512;
 
 /// Starts to fetch `size` bytes at `start`, which may lie beyond the end of `buffer`.
 #[inline(always)]
-pub(super) fn prefetch(buffer: &[u8], start: usize, size: usize) {
+pub(crate) fn prefetch(buffer: &[u8], start: usize, size: usize) {
     for line in 0..=size.min(MOST_BYTES) / CACHE_LINE {
         prefetch_index::prefetch_index(buffer, start + line * CACHE_LINE);
     }

@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::cache::{CACHE_LINE, prefetch};
+use super::fields::FieldCounts;
 use super::judge::{Found, Judge, Verdict};
 use super::partitions::{Partition, Record, SideRow, hash_of};
 use super::{Job, Summary};
@@ -91,13 +92,14 @@ impl<'a> Joiner<'a> {
             in_doubt.into_iter().map(|starts| pair_at(&self.buffer, starts, self.encodings));
         let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
         pairs.sort_by_cached_key(|&(key, _)| (hash_of(key), key));
+        let mut fields = FieldCounts::default();
         for (key, rows) in pairs {
             match self.judge.judge(key, rows)? {
                 Verdict::Equal => summary.equal += 1,
                 Verdict::NotCompared => summary.not_compared += 1,
                 Verdict::Different(rows) => {
-                    let found = Found::new(self.job.options.key.describe(key), rows);
-                    summary.record(&found);
+                    let found = Found { key: &self.job.options.key, key_values: key, rows };
+                    summary.record(&found, &mut fields);
                     report(&found)?;
                     if self.job.options.first_exit {
                         break;
@@ -106,7 +108,7 @@ impl<'a> Joiner<'a> {
             }
         }
         self.job.context.advance(partition.size)?;
-        Ok(summary)
+        Ok(Summary { differences_by_field: fields.take(), ..summary })
     }
 
     /// Hashes the first records in `range`, starts to fetch their partners, and says where they end.

@@ -2,19 +2,20 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::fields::differing_fields;
 use super::{Difference, Job};
 use crate::fields::Selection;
 use crate::json::Respelling;
-use crate::row::{Builder, Encoded, pair_up};
+use crate::row::{Builder, Encoded};
 use crate::table::{Encoding, Stored};
-use crate::{Error, FieldPath, Result};
+use crate::{Error, FieldPath, Key, Result};
 
 /// A [`Difference`] that borrows its rows.
 pub(crate) struct Found<'a> {
-    pub(crate) key: String,
+    pub(super) key: &'a Key,
+    pub(crate) key_values: &'a [u8],
     /// Each side's row, and its compared fields.
     pub(crate) rows: [Option<(Stored<'a>, Encoded<'a>)>; 2],
-    pub(crate) fields: Vec<FieldPath>,
 }
 
 pub(super) enum Verdict<'a> {
@@ -27,6 +28,8 @@ pub(super) struct Judge<'a> {
     job: &'a Job<'a>,
     projectors: [Projector; 2],
     respelling: Respelling,
+    /// Whether the last pair differed, so that looking for a short cut is likely a waste.
+    was_different: bool,
 }
 
 /// The buffers in which a stored row becomes canonical and loses the fields that are not compared.
@@ -41,7 +44,12 @@ pub(super) struct WantedFields(pub(super) Vec<(FieldPath, AtomicBool)>);
 
 impl<'a> Judge<'a> {
     pub(super) fn new(job: &'a Job<'a>) -> Self {
-        Self { job, projectors: Default::default(), respelling: Respelling::default() }
+        Self {
+            job,
+            projectors: Default::default(),
+            respelling: Respelling::default(),
+            was_different: false,
+        }
     }
 
     pub(super) fn judge<'b>(
@@ -63,8 +71,9 @@ impl<'a> Judge<'a> {
             wanted.notice(whole);
             rows[side] = Some((stored, projection));
         }
+        self.was_different = matches!(rows, [Some((_, src)), Some((_, dst))] if src != dst);
         Ok(match rows {
-            [Some((_, src)), Some((_, dst))] if src == dst => Verdict::Equal,
+            [Some(_), Some(_)] if !self.was_different => Verdict::Equal,
             [Some((stored, only)), None] | [None, Some((stored, only))]
                 if selection.is_vacant(only, stored.encoding.has_fixed_columns()) =>
             {
@@ -80,6 +89,7 @@ impl<'a> Judge<'a> {
         src.encoding == dst.encoding
             && (src.bytes == dst.bytes
                 || *src.encoding.own() == Encoding::Json
+                    && !self.was_different
                     && self.respelling.is_alike([src.bytes, dst.bytes]))
     }
 }
@@ -96,42 +106,30 @@ impl Projector {
     }
 }
 
-impl<'a> Found<'a> {
-    pub(super) fn new(key: String, rows: [Option<(Stored<'a>, Encoded<'a>)>; 2]) -> Self {
+impl Found<'_> {
+    /// The key as a JSON object.
+    pub(crate) fn describe_key(&self) -> String {
+        self.key.describe(self.key_values)
+    }
+
+    /// Appends what [`describe_key`](Self::describe_key) gives.
+    pub(crate) fn write_key(&self, json: &mut Vec<u8>) {
+        self.key.write_description(self.key_values, json);
+    }
+
+    /// If both sides have a row, the innermost fields that differ.
+    pub(crate) fn fields(&self) -> Vec<FieldPath> {
         let mut fields = Vec::new();
-        if let [Some((_, src)), Some((_, dst))] = rows {
-            differing_fields([src, dst], &mut |path, _| fields.push(path));
+        if let [Some((_, src)), Some((_, dst))] = self.rows {
+            differing_fields([src, dst], &mut |names, _| fields.push(names.to_path()));
         }
-        Self { key, rows, fields }
+        fields
     }
 
     pub(crate) fn to_difference(&self) -> Difference {
         let [src, dst] = self.rows.map(|row| row.map(|(_, projection)| projection.to_row()));
-        Difference { key: self.key.clone(), src, dst, fields: self.fields.clone() }
+        Difference { key: self.describe_key(), src, dst, fields: self.fields() }
     }
-}
-
-/// Visits the innermost fields in which two rows differ, with the value in each.
-pub(crate) fn differing_fields<'a>(
-    rows: [Encoded<'a>; 2],
-    visit: &mut dyn FnMut(FieldPath, [Option<Encoded<'a>>; 2]),
-) {
-    fn walk<'a>(
-        values: [Option<Encoded<'a>>; 2],
-        names: &mut Vec<&'a [u8]>,
-        visit: &mut dyn FnMut(FieldPath, [Option<Encoded<'a>>; 2]),
-    ) {
-        let [Some(left), Some(right)] = values.map(|value| value?.fields()) else {
-            let names = names.iter().map(|name| String::from_utf8_lossy(name));
-            return visit(FieldPath::new(names), values);
-        };
-        for (name, values) in pair_up([left, right]).filter(|(_, [left, right])| left != right) {
-            names.push(name);
-            walk(values, names, visit);
-            names.pop();
-        }
-    }
-    walk(rows.map(Some), &mut Vec::new(), visit);
 }
 
 impl WantedFields {

@@ -107,13 +107,15 @@ impl<'a> Aligner<'a> {
     /// Passes the rows at the cursors, which have one key, and any identical rows after them.
     fn settle_pair(&mut self, cursors: &mut [Cursor<'_>; 2]) -> Result<()> {
         let [src, dst] = cursors;
+        let is_worth_judging = self.unsettled < PATIENCE || self.unsettled.is_multiple_of(PATIENCE);
         let mut equal = 0;
-        if src.encoding == dst.encoding && self.job.wanted.first_unseen().is_none() {
+        if is_worth_judging
+            && src.encoding == dst.encoding
+            && self.job.wanted.first_unseen().is_none()
+        {
             equal = src.batch.identical_rows(src.row, &dst.batch, dst.row);
         }
         if equal == 0 {
-            let is_worth_judging =
-                self.unsettled < PATIENCE || self.unsettled.is_multiple_of(PATIENCE);
             if !(is_worth_judging && self.is_equal(src, dst)?) {
                 self.unsettled += 1;
                 if self.job.options.first_exit {

@@ -8,6 +8,7 @@ mod anchors;
 mod cache;
 mod cursor;
 mod exchange;
+mod fields;
 mod join;
 mod judge;
 mod lanes;
@@ -18,9 +19,10 @@ mod summary;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use howdah_core::{Context, Unit};
 #[cfg(feature = "parquet")]
-pub(crate) use judge::differing_fields;
+pub(crate) use self::fields::differing_fields;
+pub(crate) use cache::prefetch;
+use howdah_core::{Context, Unit};
 pub(crate) use judge::{Found, Projector};
 pub(crate) use lanes::deal;
 pub use options::{CompareOptions, Side};
@@ -56,7 +58,7 @@ pub fn compare(
     options: &CompareOptions,
     context: &Context,
 ) -> Result<Summary> {
-    Job::plan([src, dst], options, context)?.work(|_| Ok(()), |()| Ok(()))
+    Job::plan([src, dst], options, context)?.work(|_| (), |()| Ok(()))
 }
 
 /// As [`compare`], and hands each difference to `visit`.
@@ -86,7 +88,7 @@ pub fn for_each_difference(
     options: &CompareOptions,
     context: &Context,
 ) -> Result<Summary> {
-    Job::plan([src, dst], options, context)?.work(|found| Ok(found.to_difference()), visit)
+    Job::plan([src, dst], options, context)?.work(|found| found.to_difference(), visit)
 }
 
 /// What all threads of one comparison share. In each pair the source comes first.
@@ -150,10 +152,15 @@ impl<'a> Job<'a> {
     /// it made of them one at a time, in a fixed order.
     pub(crate) fn work<T: Send>(
         &self,
-        prepare: impl Fn(&Found<'_>) -> Result<T> + Sync,
-        deliver: impl FnMut(T) -> Result<()> + Send,
+        prepare: impl Fn(&Found<'_>) -> T + Sync,
+        mut deliver: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<Summary> {
-        self.conclude(self.pair(self.read()?, prepare, deliver)?)
+        let keep = |prepared: &mut Vec<T>, found: &Found<'_>| {
+            prepared.push(prepare(found));
+            Ok(())
+        };
+        let counts = self.pair(self.read()?, keep, |all| all.drain(..).try_for_each(&mut deliver));
+        self.conclude(counts?)
     }
 
     /// The first stage.
@@ -174,12 +181,13 @@ impl<'a> Job<'a> {
         Ok(Unpaired { store, partitions })
     }
 
-    /// The second stage, which counts rows only.
-    pub(crate) fn pair<T: Send>(
+    /// The second stage, which counts rows only. `prepare` adds each difference to its thread's
+    /// `T`, and `deliver` empties those in a fixed order.
+    pub(crate) fn pair<T: Default + Send>(
         &self,
         Unpaired { store, mut partitions }: Unpaired<'_>,
-        prepare: impl Fn(&Found<'_>) -> Result<T> + Sync,
-        mut deliver: impl FnMut(T) -> Result<()> + Send,
+        prepare: impl Fn(&mut T, &Found<'_>) -> Result<()> + Sync,
+        mut deliver: impl FnMut(&mut T) -> Result<()> + Send,
     ) -> Result<Summary> {
         let mut summary = Summary::default();
         let encodings = store.encodings();
@@ -189,10 +197,9 @@ impl<'a> Job<'a> {
         while !partitions.is_empty() && !self.is_stopped() {
             self.context.fold_in_order(
                 store.take_fitting(&mut partitions)?,
-                || (Joiner::new(self, &encodings, has_all_rows), Summary::default(), Vec::new()),
+                || (Joiner::new(self, &encodings, has_all_rows), Summary::default(), T::default()),
                 |(joiner, part, prepared), partition| {
-                    let mut keep = |found: &Found<'_>| prepare(found).map(|it| prepared.push(it));
-                    *part = joiner.work(partition, &mut keep)?;
+                    *part = joiner.work(partition, &mut |found| prepare(prepared, found))?;
                     Ok::<_, Error>(())
                 },
                 |(_, part, prepared)| {
@@ -203,7 +210,7 @@ impl<'a> Job<'a> {
                     if self.options.first_exit && !summary.is_equal() {
                         self.stop();
                     }
-                    prepared.drain(..).try_for_each(&mut deliver)
+                    deliver(prepared)
                 },
             )?;
         }

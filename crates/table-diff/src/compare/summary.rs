@@ -3,6 +3,7 @@ use std::ops::AddAssign;
 use histo::ExactHistogram;
 
 use super::Found;
+use super::fields::FieldCounts;
 use crate::{FieldPath, MetadataDifference, Row};
 
 /// What a comparison found. Summaries of disjoint sets of keys add up with `+=`.
@@ -54,12 +55,12 @@ impl Summary {
         self.equal + self.changed + self.only_in_src + self.only_in_dst + self.not_compared
     }
 
-    pub(super) fn record(&mut self, found: &Found<'_>) {
+    /// Leaves the differences by field in `fields`.
+    pub(super) fn record(&mut self, found: &Found<'_>, fields: &mut FieldCounts) {
         match found.rows {
-            [Some(_), Some(_)] => {
+            [Some((_, src)), Some((_, dst))] => {
                 self.changed += 1;
-                self.fields_per_changed_row.record(found.fields.len() as u64);
-                self.differences_by_field.extend(found.fields.iter().cloned());
+                self.fields_per_changed_row.record(fields.add([src, dst]));
             }
             [Some(_), None] => self.only_in_src += 1,
             [None, _] => self.only_in_dst += 1,

@@ -58,7 +58,7 @@ pub(crate) fn compare_with_digest(
     let tables = side.first_of::<&dyn Table>([&digested, &hashed]);
     let by_key = CompareOptions::new().with_key(scope.key.clone());
     let paired = Job::plan(tables, &by_key, context)?.work(
-        |found| Ok((found.key.clone(), found.rows.map(|row| row.map(|row| unpack(row.0))))),
+        |found| (found.describe_key(), found.rows.map(|row| row.map(|row| unpack(row.0)))),
         |(key, rows)| {
             let fingerprints = rows.each_ref().map(|row| row.as_ref().map(|row| row.fingerprint));
             let (count, differs) = match rows {

@@ -103,9 +103,9 @@ pub fn write_digest(
     let summary = Job::plan([&hashed, &nothing], &by_key, context)?.work(
         |found| {
             let mut row = Vec::new();
-            write_delimited(&mut row, &header.scope.key.values_of(&found.key)?);
+            write_delimited(&mut row, found.key_values);
             row.extend(found.rows[0].into_iter().flat_map(|(stored, _)| hashed::content(stored)));
-            Ok(row)
+            row
         },
         |row| {
             payload.extend(row);

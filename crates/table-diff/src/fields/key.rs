@@ -15,19 +15,33 @@ use crate::{Error, Result};
 /// assert_eq!(key.to_string(), "region,order.number");
 /// # Ok::<(), table_diff::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "Vec<FieldPath>")]
-pub struct Key(Vec<FieldPath>);
+#[derive(Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "Vec<FieldPath>", into = "Vec<FieldPath>")]
+pub struct Key {
+    fields: Vec<FieldPath>,
+    /// What stands before each field's value in a description.
+    openings: Vec<Vec<u8>>,
+}
 
 impl Key {
+    fn new(fields: Vec<FieldPath>) -> Self {
+        let opening = |(position, path): (usize, &FieldPath)| {
+            let mut json = vec![if position == 0 { b'{' } else { b',' }];
+            render_string(path.to_string().as_bytes(), &mut json);
+            json.push(b':');
+            json
+        };
+        Self { openings: fields.iter().enumerate().map(opening).collect(), fields }
+    }
+
     /// The fields, in the order given.
     pub fn fields(&self) -> &[FieldPath] {
-        &self.0
+        &self.fields
     }
 
     /// Adds the key's values in `row` to `values`.
     pub(crate) fn extract(&self, row: Encoded<'_>, values: &mut Builder) -> Result<()> {
-        self.0.iter().try_for_each(|path| Self::require(path, path.find(row), values))
+        self.fields.iter().try_for_each(|path| Self::require(path, path.find(row), values))
     }
 
     pub(crate) fn require(
@@ -43,19 +57,23 @@ impl Key {
     /// The `values` of a key as a JSON object with a field for each path.
     pub(crate) fn describe(&self, values: &[u8]) -> String {
         let mut json = Vec::with_capacity(64);
-        for (path, value) in self.0.iter().zip(Items::new(values).iter()) {
-            json.push(if json.is_empty() { b'{' } else { b',' });
-            render_string(path.to_string().as_bytes(), &mut json);
-            json.push(b':');
-            render(value, &mut json);
+        self.write_description(values, &mut json);
+        String::from_utf8_lossy(&json).into_owned()
+    }
+
+    /// Appends what [`describe`](Self::describe) gives.
+    pub(crate) fn write_description(&self, values: &[u8], json: &mut Vec<u8>) {
+        for (opening, value) in self.openings.iter().zip(Items::new(values).iter()) {
+            json.extend_from_slice(opening);
+            render(value, json);
         }
-        String::from_utf8_lossy(&json).into_owned() + "}"
+        json.push(b'}');
     }
 
     /// The inverse of [`describe`](Self::describe).
     pub(crate) fn values_of(&self, description: &str) -> Result<Vec<u8>> {
         let (row, mut values) = (description.parse::<Row>()?, Builder::default());
-        for path in &self.0 {
+        for path in &self.fields {
             Self::require(path, row.encoded().field(path.to_string().as_bytes()), &mut values)?;
         }
         Ok(values.bytes().to_vec())
@@ -64,7 +82,7 @@ impl Key {
 
 impl Default for Key {
     fn default() -> Self {
-        Self(vec![FieldPath::new(["_id"])])
+        Self::new(vec![FieldPath::new(["_id"])])
     }
 }
 
@@ -79,8 +97,20 @@ impl TryFrom<Vec<FieldPath>> for Key {
         match fields.iter().enumerate().find(|(position, path)| fields[..*position].contains(path))
         {
             Some((_, path)) => Err(refuse(path, "is in the key twice")),
-            None => Ok(Self(fields)),
+            None => Ok(Self::new(fields)),
         }
+    }
+}
+
+impl From<Key> for Vec<FieldPath> {
+    fn from(key: Key) -> Self {
+        key.fields
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Key").field(&self.fields).finish()
     }
 }
 
@@ -95,6 +125,6 @@ impl FromStr for Key {
 /// The paths with commas between them, as they are parsed.
 impl fmt::Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&Vec::from_iter(self.0.iter().map(FieldPath::to_string)).join(","))
+        formatter.pad(&Vec::from_iter(self.fields.iter().map(FieldPath::to_string)).join(","))
     }
 }

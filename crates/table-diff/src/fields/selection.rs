@@ -3,7 +3,8 @@ use std::collections::BTreeMap;
 
 use super::{FieldPath, Key};
 use crate::json::{self, Member};
-use crate::row::{Builder, Encoded, Row};
+use crate::row::{Builder, Encoded, Row, render};
+use crate::table::Stored;
 use crate::{Error, Result};
 
 /// Says whether the fields at and below a path are compared. The longest path decides.
@@ -109,12 +110,22 @@ impl Selection {
         !self.covers_key && is_blank(projection, fixed_columns)
     }
 
-    /// The JSON of a put for `row`.
-    pub(crate) fn carried(&self, row: &[u8]) -> Result<String> {
-        let json = json::compact(&self.carried.splice(None, Some(row))?.unwrap_or_default());
-        // Checking is many times quicker than replacing, which is hardly ever needed.
-        Ok(String::from_utf8(json)
-            .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()))
+    /// Appends the JSON of a put for `row`. Its `projection`, if at hand, may save work.
+    #[inline]
+    pub(crate) fn carry(
+        &self,
+        row: Stored<'_>,
+        projection: Option<Encoded<'_>>,
+        json: &mut Vec<u8>,
+    ) -> Result<()> {
+        match projection.filter(|_| self.is_everything() && !row.encoding.keeps_spelling()) {
+            Some(whole) => render(whole.value(), json),
+            None => {
+                let whole = row.json()?;
+                json::compact(&self.carried.splice(None, Some(&whole))?.unwrap_or_default(), json);
+            }
+        }
+        Ok(())
     }
 
     /// The JSON of `old` once its compared fields are those of `new`, or `None` if no row is left.

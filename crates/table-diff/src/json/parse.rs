@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::skim::{Problem, byte, skip_space, skip_value, walk_list, walk_object};
+use super::skim::{ONES, Problem, byte, skip_space, skip_value, walk_list, walk_object};
 use crate::Result;
-use crate::row::{Builder, MAX_DEPTH, NumberType, Value};
+use crate::row::{Builder, MAX_DEPTH, NumberType, Value, head};
 
 /// Adds the one value in `text` to `builder`.
 pub(crate) fn parse(text: &[u8], builder: &mut Builder) -> Result<()> {
@@ -56,9 +56,14 @@ pub(crate) fn unescape(written: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Most strings are too short for a call to `memchr` to pay.
-#[inline(always)]
+#[inline]
 fn has_backslash(written: &[u8]) -> bool {
-    written.iter().fold(false, |found, &byte| found | (byte == b'\\'))
+    let has = |word: u64| {
+        let zeroed = word ^ (ONES * u64::from(b'\\'));
+        zeroed.wrapping_sub(ONES) & !zeroed & (ONES * 0x80) != 0
+    };
+    let Some(last) = written.last_chunk() else { return has(head(written)) };
+    written.as_chunks().0.iter().chain([last]).any(|word| has(u64::from_le_bytes(*word)))
 }
 
 fn decode(mut rest: &[u8]) -> Vec<u8> {

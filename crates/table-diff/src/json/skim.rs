@@ -175,7 +175,7 @@ fn skip_number(text: &[u8], at: usize) -> Result<usize, Fault> {
     Ok(at)
 }
 
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
+pub(super) const ONES: u64 = u64::from_ne_bytes([1; 8]);
 
 /// The first offset whose byte `mark` gives a high bit, looking at eight bytes at once. It need be
 /// right only up to the first byte that it marks, and must mark a zero byte.

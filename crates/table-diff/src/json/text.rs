@@ -34,9 +34,12 @@ pub(crate) fn write_object(members: &[Member<'_>]) -> Vec<u8> {
     text
 }
 
-/// A well-formed value on one line, without the spaces between its parts.
-pub(crate) fn compact(text: &[u8]) -> Vec<u8> {
-    let mut compact = Vec::with_capacity(text.len());
+/// Appends a well-formed value on one line, without the spaces between its parts.
+pub(crate) fn compact(text: &[u8], compact: &mut Vec<u8>) {
+    // Unlike a search, this needs no branch for each byte.
+    if text.iter().fold(u8::MAX, |least, &byte| least.min(byte)) > b' ' {
+        return compact.extend_from_slice(text);
+    }
     let (mut kept_from, mut at) = (0, 0);
     while let Some(&byte) = text.get(at) {
         if byte == b'"' {
@@ -49,5 +52,4 @@ pub(crate) fn compact(text: &[u8]) -> Vec<u8> {
         at += 1;
     }
     compact.extend_from_slice(&text[kept_from..]);
-    compact
 }

@@ -48,7 +48,11 @@ impl RowPacker {
         let stored = batch.stored(row, &mut self.buffer);
         match stored.encoding {
             Encoding::Cells { .. } => write_delimited(&mut self.payload, stored.bytes),
-            _ => write_delimited(&mut self.payload, selection.carried(&stored.json()?)?.as_bytes()),
+            _ => {
+                let mut json = Vec::with_capacity(2 * stored.bytes.len());
+                selection.carry(stored, None, &mut json)?;
+                write_delimited(&mut self.payload, &json);
+            }
         }
         Ok(())
     }

@@ -113,7 +113,7 @@ impl Repair {
     pub(crate) fn for_each_part(
         &self,
         context: &Context,
-        mut visit: impl FnMut(&[super::parts::Record]) -> Result<()>,
+        mut visit: impl FnMut(&[(Vec<u8>, Vec<u8>)]) -> Result<()>,
     ) -> Result<()> {
         self.manifest.parts.iter().try_for_each(|part| {
             context.check_cancelled()?;

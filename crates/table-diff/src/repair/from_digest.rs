@@ -8,8 +8,10 @@ use howdah_core::{Context, OutputDir};
 
 use super::lines::LineFile;
 use super::manifest::Subject;
+use super::operation::write_value;
 use super::parts::PartWriter;
-use super::{Operation, RepairOptions, RepairSummary};
+use super::records::Records;
+use super::{RepairOptions, RepairSummary};
 use crate::digest::{Mismatch, compare_with_digest};
 use crate::hashing::fold_batches;
 use crate::{Digest, Error, Result, Side, Table};
@@ -57,20 +59,27 @@ pub(super) fn write(
     let (selection, key) = (scope.selection(), &scope.key);
     let subject = Subject::new(side, digest.table(), key, &selection);
     let mut writer = PartWriter::new(output, subject, context)?;
+    let mut records = Records::default();
     for (key, before) in &deletes {
-        writer.add(Operation::new(key, *before, None).to_record())?;
+        records.add_with(|keys, values| {
+            keys.extend_from_slice(key.as_bytes());
+            write_value(*before, None::<fn(&mut _) -> _>, values)
+        })?;
+        writer.append(&mut records)?;
     }
     let writer = Mutex::new(writer);
     if !puts.is_empty() {
-        fold_batches(table, key, "fetching rows", context, |buffer, batch| {
+        fold_batches(table, key, "fetching rows", context, |(buffer, records), batch| {
             for row in 0..batch.len() {
                 let Some(&before) = puts.get(batch.key_of(row)) else { continue };
-                let json = selection.carried(&batch.stored(row, buffer).json()?)?;
-                let key = key.describe(batch.key_of(row));
-                let record = Operation::new(&key, before, Some(&json)).to_record();
-                writer.lock().unwrap_or_else(PoisonError::into_inner).add(record)?;
+                let stored = batch.stored(row, buffer);
+                Records::add_with(records, |keys, values| {
+                    key.write_description(batch.key_of(row), keys);
+                    let row = |json: &mut _| selection.carry(stored, None, json);
+                    write_value(before, Some(row), values)
+                })?;
             }
-            Ok(())
+            writer.lock().unwrap_or_else(PoisonError::into_inner).append(records)
         })?;
     }
     let operations = writer.into_inner().unwrap_or_else(PoisonError::into_inner).finish(true)?;

@@ -6,6 +6,7 @@ mod lines;
 mod manifest;
 mod operation;
 mod parts;
+mod records;
 mod spread;
 mod write;
 

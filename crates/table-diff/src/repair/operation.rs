@@ -1,8 +1,7 @@
 use std::fmt;
 
-use super::parts::Record;
-use crate::json;
 use crate::row::Encoded;
+use crate::{Result, json};
 
 /// A put or a delete of one row, or in HBase its puts and delete markers. It displays as one line of JSON.
 ///
@@ -19,6 +18,31 @@ pub struct Operation<'a> {
 /// Tells whether a row has changed since it was compared.
 pub(crate) fn fingerprint(projection: Encoded<'_>) -> u128 {
     xxhash_rust::xxh3::xxh3_128(projection.0)
+}
+
+/// Appends the value of a put's record, with the JSON that `row` appends, or else a delete's.
+#[inline]
+pub(super) fn write_value(
+    before: Option<u128>,
+    row: Option<impl FnOnce(&mut Vec<u8>) -> Result<()>>,
+    value: &mut Vec<u8>,
+) -> Result<()> {
+    let opening = if row.is_some() { r#"{"op":"put""# } else { r#"{"op":"delete""# };
+    value.extend_from_slice(opening.as_bytes());
+    value.extend_from_slice(br#","before":"#);
+    if let Some(hash) = before {
+        let digit = |half: u8| b"0123456789abcdef"[usize::from(half)];
+        let digits = hash.to_be_bytes().map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+        [b"\"", digits.as_flattened(), b"\""].iter().for_each(|it| value.extend_from_slice(it));
+    } else {
+        value.extend_from_slice(b"null");
+    }
+    if let Some(row) = row {
+        value.extend_from_slice(br#","row":"#);
+        row(value)?;
+    }
+    value.push(b'}');
+    Ok(())
 }
 
 impl<'a> Operation<'a> {
@@ -39,15 +63,6 @@ impl<'a> Operation<'a> {
     /// The row to put, as JSON, or `None` for a delete and for [`cells`](Self::cells).
     pub fn row(&self) -> Option<&'a str> {
         self.row
-    }
-
-    pub(super) fn to_record(self) -> Record {
-        let before = self.before.map_or("null".to_owned(), |hash| format!("\"{hash:032x}\""));
-        let value = match self.row {
-            Some(row) => [r#"{"op":"put","before":"#, &before, r#","row":"#, row, "}"].concat(),
-            None => [r#"{"op":"delete","before":"#, &before, "}"].concat(),
-        };
-        (self.key.into(), value.into())
     }
 
     pub(crate) fn from_record(key: &'a str, value: &'a [u8]) -> Option<Self> {

@@ -1,30 +1,50 @@
 //! Writing one directory of operations.
 
-use std::io;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 
-use hadoop_io::sequence_file::{Writable, Writer};
+use hadoop_io::sequence_file::{Header, Writable, Writer};
 use hadoop_io::wire::write_delimited;
-use howdah_core::{Context, Location, OutputDir};
+use howdah_core::{Context, Location, NewFile, OutputDir};
 
 use super::directory_name;
 use super::manifest::{MANIFEST_NAME, Manifest, Part, Subject, VERSION};
+use super::records::Records;
 use crate::{Error, Result};
 
-/// An operation as the key and value of its record.
-pub(crate) type Record = (Vec<u8>, Vec<u8>);
-
-const MOST_PART_SIZE: u64 = 64 << 20;
+const MOST_PART_SIZE: u64 = 32 << 20;
+const WRITE_SIZE: usize = 256 << 10;
 
 /// Gathers operations into files of a limited size, each in the order of its keys.
 pub(super) struct PartWriter<'a> {
     output: &'a OutputDir,
     subject: Subject,
     part_size: usize,
-    records: Vec<Record>,
-    size: usize,
-    file: Vec<u8>,
+    has_threads: bool,
+    records: Records,
+    behind: Behind,
     parts: Vec<Part>,
+}
+
+/// Writes the last full part while the next one is gathered, and gives its buffers back.
+#[derive(Default)]
+struct Behind(Option<JoinHandle<Result<(Part, Records)>>>);
+
+/// All that it takes to write one file.
+struct FullPart {
+    name: String,
+    file: NewFile,
+    header: Header,
+    has_cells: bool,
+    records: Records,
+}
+
+/// Measures what passes to a file.
+struct Checksummed {
+    file: NewFile,
+    bytes: u64,
+    crc32: crc32fast::Hasher,
 }
 
 impl<'a> PartWriter<'a> {
@@ -33,26 +53,32 @@ impl<'a> PartWriter<'a> {
         if !subject.is_export {
             output.create_dir(directory_name(subject.side))?;
         }
-        let (records, file, parts) = Default::default();
-        Ok(Self { output, subject, part_size, records, size: 0, file, parts })
+        let (records, behind, parts) = Default::default();
+        let has_threads = context.threads() > 1;
+        Ok(Self { output, subject, part_size, has_threads, records, behind, parts })
     }
 
-    pub(super) fn add(&mut self, record: Record) -> Result<()> {
-        self.size += record.0.len() + record.1.len();
-        self.records.push(record);
-        if self.size >= self.part_size { self.end_part() } else { Ok(()) }
+    /// Takes all of `records`.
+    pub(super) fn append(&mut self, records: &mut Records) -> Result<()> {
+        for record in records.iter() {
+            self.records.add(record);
+            if self.records.size() >= self.part_size {
+                self.end_part(self.has_threads)?;
+            }
+        }
+        records.clear();
+        Ok(())
     }
 
     /// Ends the parts, for another writer to [`adopt`](Self::adopt).
     pub(super) fn into_parts(mut self) -> Result<Vec<Part>> {
-        if !self.records.is_empty() {
-            self.end_part()?;
-        }
+        self.end_parts()?;
         Ok(self.parts)
     }
 
     /// Takes in a part from the output of another writer with the same subject.
     pub(super) fn adopt(&mut self, output: &Location, part: Part) -> Result<()> {
+        self.catch_up()?;
         let name = self.next_name();
         self.output.adopt_file(self.path_of(&name), &output.join(self.path_of(&part.name)))?;
         self.parts.push(Part { name, ..part });
@@ -61,51 +87,50 @@ impl<'a> PartWriter<'a> {
 
     /// Writes the manifest, and gives the number of operations.
     pub(super) fn finish(mut self, complete: bool) -> Result<u64> {
-        if self.parts.is_empty() || !self.records.is_empty() {
-            self.end_part()?;
+        self.end_parts()?;
+        if self.parts.is_empty() {
+            self.end_part(false)?;
         }
         let manifest =
             Manifest { version: VERSION, complete, parts: std::mem::take(&mut self.parts) };
         let json = serde_json::to_string_pretty(&manifest).map_err(io::Error::from);
-        self.write_file(
-            MANIFEST_NAME,
-            (json.map_err(Error::writing(MANIFEST_NAME))? + "\n").as_bytes(),
-        )?;
+        let json = json.map_err(Error::writing(MANIFEST_NAME))? + "\n";
+        self.output.write_file(self.path_of(MANIFEST_NAME), json.as_bytes())?;
         Ok(manifest.parts.iter().map(|part| part.operations).sum())
     }
 
-    fn end_part(&mut self) -> Result<()> {
-        let (name, operations) = (self.next_name(), self.records.len() as u64);
-        self.encode().map_err(Error::writing(&name))?;
-        self.write_file(&name, &self.file)?;
-        let (bytes, crc32) = (self.file.len() as u64, crc32fast::hash(&self.file));
-        self.parts.push(Part { name, operations, bytes, crc32 });
-        Ok(())
+    fn end_parts(&mut self) -> Result<()> {
+        if self.records.len() > 0 { self.end_part(false) } else { self.catch_up().map(drop) }
     }
 
-    fn encode(&mut self) -> io::Result<()> {
-        self.records.sort_unstable();
-        self.file.clear();
-        self.size = 0;
-        let mut writer = Writer::new(&mut self.file, &self.subject.to_header()?)?;
-        let mut serialised = Vec::new();
-        for (key, value) in self.records.drain(..) {
-            serialised.clear();
-            let has_cells = self.subject.cells.is_some();
-            if has_cells { Writable::Bytes } else { Writable::Text }.wrap(&key, &mut serialised);
-            let key_length = serialised.len();
-            if has_cells {
-                write_delimited(&mut serialised, &value);
-            } else {
-                Writable::Text.wrap(&value, &mut serialised);
-            }
-            writer.append(&serialised[..key_length], &serialised[key_length..])?;
+    fn end_part(&mut self, in_background: bool) -> Result<()> {
+        let spare = self.catch_up()?;
+        let name = self.next_name();
+        let failed = Error::writing(name.clone());
+        let full = FullPart {
+            file: self.output.create_file(self.path_of(&name))?,
+            header: self.subject.to_header().map_err(io::Error::from).map_err(&failed)?,
+            has_cells: self.subject.cells.is_some(),
+            records: std::mem::replace(&mut self.records, spare),
+            name,
+        };
+        if in_background {
+            self.behind.0 = Some(thread::Builder::new().spawn(|| full.write()).map_err(failed)?);
+        } else {
+            let (part, records) = full.write()?;
+            self.parts.push(part);
+            self.records = records;
         }
         Ok(())
     }
 
-    fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        Ok(self.output.write_file(self.path_of(name), bytes)?)
+    /// Waits for the part that is being written, and gives empty buffers.
+    fn catch_up(&mut self) -> Result<Records> {
+        let Some(behind) = self.behind.0.take() else { return Ok(Records::default()) };
+        let written = behind.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let (part, records) = written?;
+        self.parts.push(part);
+        Ok(records)
     }
 
     fn next_name(&self) -> String {
@@ -115,5 +140,55 @@ impl<'a> PartWriter<'a> {
     fn path_of(&self, name: &str) -> PathBuf {
         let directory = if self.subject.is_export { "" } else { directory_name(self.subject.side) };
         Path::new(directory).join(name)
+    }
+}
+
+impl Drop for Behind {
+    /// Nothing may still be writing when a failed job's directory is removed.
+    fn drop(&mut self) {
+        drop(self.0.take().map(JoinHandle::join));
+    }
+}
+
+impl FullPart {
+    fn write(self) -> Result<(Part, Records)> {
+        let Self { name, file, header, has_cells, mut records } = self;
+        let file = Checksummed { file, bytes: 0, crc32: crc32fast::Hasher::new() };
+        let Checksummed { file, bytes, crc32 } =
+            encode(&records, &header, has_cells, file).map_err(Error::writing(&name))?;
+        file.close()?;
+        let operations = records.len() as u64;
+        records.clear();
+        Ok((Part { name, operations, bytes, crc32: crc32.finalize() }, records))
+    }
+}
+
+fn encode<W: Write>(records: &Records, header: &Header, has_cells: bool, file: W) -> io::Result<W> {
+    let mut writer = Writer::new(BufWriter::with_capacity(WRITE_SIZE, file), header)?;
+    let mut serialised = Vec::new();
+    for [key, value] in records.sorted() {
+        serialised.clear();
+        if has_cells { Writable::Bytes } else { Writable::Text }.wrap(key, &mut serialised);
+        let key_length = serialised.len();
+        if has_cells {
+            write_delimited(&mut serialised, value);
+        } else {
+            Writable::Text.wrap(value, &mut serialised);
+        }
+        writer.append(&serialised[..key_length], &serialised[key_length..])?;
+    }
+    writer.into_inner().into_inner().map_err(io::IntoInnerError::into_error)
+}
+
+impl Write for Checksummed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        self.crc32.update(&bytes[..written]);
+        self.bytes += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }

@@ -4,8 +4,10 @@ use howdah_core::{Context, Existing, Location, OutputDir};
 
 use super::lines::LineFile;
 use super::manifest::Subject;
-use super::parts::{PartWriter, Record};
-use super::{Operation, fingerprint, from_digest};
+use super::operation::write_value;
+use super::parts::PartWriter;
+use super::records::Records;
+use super::{fingerprint, from_digest};
 use crate::compare::{Found, Job, Unpaired};
 use crate::fields::Selection;
 use crate::hbase::CellLayout;
@@ -50,10 +52,12 @@ pub(super) struct Scribe<'a> {
     pub(super) conflicts: u64,
 }
 
-/// What is written for one difference.
-enum Entry {
-    Operation(Side, Record),
-    Conflict(Vec<u8>),
+/// What is written for some differences.
+#[derive(Default)]
+struct Entries {
+    /// For each side.
+    operations: [Records; 2],
+    conflicts: Vec<Vec<u8>>,
 }
 
 impl RepairOptions {
@@ -78,20 +82,6 @@ impl RepairOptions {
     #[must_use]
     pub fn with_prefer(self, prefer: impl Into<Option<Side>>) -> Self {
         Self { prefer: prefer.into(), ..self }
-    }
-
-    fn entry(&self, found: &Found<'_>, selection: &Selection) -> Result<Entry> {
-        let winner = self.master.or(match found.rows {
-            [Some(_), None] => Some(Side::Src),
-            [None, _] => Some(Side::Dst),
-            [Some(_), Some(_)] => self.prefer,
-        });
-        let Some(winner) = winner else { return Ok(Entry::Conflict(conflict_line(found))) };
-        let [new, old] = [winner, winner.other()].map(|side| found.rows[side as usize]);
-        let row = new.map(|(stored, _)| selection.carried(&stored.json()?)).transpose()?;
-        let before = old.map(|(_, projection)| fingerprint(projection));
-        let operation = Operation::new(&found.key, before, row.as_deref());
-        Ok(Entry::Operation(winner.other(), operation.to_record()))
     }
 }
 
@@ -215,23 +205,24 @@ impl<'a> Scribe<'a> {
         mut write_conflict: impl FnMut(&[u8]) -> Result<()> + Send,
     ) -> Result<Summary> {
         let Self { job, options, layouts, writers, conflicts } = self;
-        let mut deliver = |entry| match entry {
-            Entry::Operation(side, record) => {
-                writers[side as usize].as_mut().map_or(Ok(()), |writer| writer.add(record))
+        let deliver = |entries: &mut Entries| {
+            for (writer, records) in writers.iter_mut().zip(&mut entries.operations) {
+                match writer {
+                    Some(writer) => writer.append(records)?,
+                    None => records.clear(),
+                }
             }
-            Entry::Conflict(line) => {
-                *conflicts += 1;
-                write_conflict(&line)
-            }
+            *conflicts += entries.conflicts.len() as u64;
+            entries.conflicts.drain(..).try_for_each(|line| write_conflict(&line))
         };
         let (selection, RepairOptions { master, prefer, .. }) = (&job.selection, options.clone());
         let layouts = layouts.as_ref().map(|layouts| layouts.each_ref());
         let mender = layouts.map(|layouts| Mender { layouts, selection, master, prefer });
-        let prepare = |found: &Found<'_>| match &mender {
-            Some(mender) => cell_entries(found, mender),
-            None => Ok(vec![options.entry(found, selection)?]),
+        let prepare = |entries: &mut Entries, found: &Found<'_>| match &mender {
+            Some(mender) => entries.add_cells(found, mender),
+            None => entries.add_document(found, options, selection),
         };
-        job.pair(rows, prepare, |entries| entries.into_iter().try_for_each(&mut deliver))
+        job.pair(rows, prepare, deliver)
     }
 
     /// Writes the manifests, given the counts of all rows.
@@ -243,18 +234,49 @@ impl<'a> Scribe<'a> {
     }
 }
 
-fn cell_entries(found: &Found<'_>, mender: &Mender<'_>) -> Result<Vec<Entry>> {
-    let Mending { row, results, has_conflict } =
-        mender.mend(found.rows.map(|row| row.map(|(stored, _)| stored.bytes)))?;
-    let operations = Side::BOTH.into_iter().zip(results);
-    let operations = operations
-        .filter_map(|(side, result)| Some(Entry::Operation(side, (row.clone(), result?))));
-    Ok(operations.chain(has_conflict.then(|| Entry::Conflict(conflict_line(found)))).collect())
+impl Entries {
+    fn add_document(
+        &mut self,
+        found: &Found<'_>,
+        options: &RepairOptions,
+        selection: &Selection,
+    ) -> Result<()> {
+        let winner = options.master.or(match found.rows {
+            [Some(_), None] => Some(Side::Src),
+            [None, _] => Some(Side::Dst),
+            [Some(_), Some(_)] => options.prefer,
+        });
+        let Some(winner) = winner else {
+            self.conflicts.push(conflict_line(found));
+            return Ok(());
+        };
+        let [new, old] = [winner, winner.other()].map(|side| found.rows[side as usize]);
+        let before = old.map(|(_, projection)| fingerprint(projection));
+        let row = new.map(|(stored, projection)| {
+            move |json: &mut _| selection.carry(stored, Some(projection), json)
+        });
+        self.operations[winner.other() as usize].add_with(|keys, values| {
+            found.write_key(keys);
+            write_value(before, row, values)
+        })
+    }
+
+    fn add_cells(&mut self, found: &Found<'_>, mender: &Mender<'_>) -> Result<()> {
+        let Mending { row, results, has_conflict } =
+            mender.mend(found.rows.map(|row| row.map(|(stored, _)| stored.bytes)))?;
+        for (records, result) in self.operations.iter_mut().zip(&results) {
+            result.iter().for_each(|result| records.add([&row, result]));
+        }
+        self.conflicts.extend(has_conflict.then(|| conflict_line(found)));
+        Ok(())
+    }
 }
 
 fn conflict_line(found: &Found<'_>) -> Vec<u8> {
-    let mut line = [r#"{"key":"#, &found.key, r#","fields":["#].concat().into_bytes();
-    for (position, field) in found.fields.iter().enumerate() {
+    let mut line = br#"{"key":"#.to_vec();
+    found.write_key(&mut line);
+    line.extend_from_slice(br#","fields":["#);
+    for (position, field) in found.fields().iter().enumerate() {
         line.extend((position > 0).then_some(b','));
         render(Value::String(field.to_string().as_bytes()), &mut line);
     }

@@ -5,11 +5,14 @@ use std::ops::Range;
 use hadoop_io::wire::write_delimited;
 
 use super::value::code;
-use super::{Encoded, Fields, NumberType, Value, number, tags};
+use super::{Encoded, Fields, NumberType, Value, head, number, tags};
 use crate::{Error, Result};
 
 /// The code and the length before the content of an array or map.
 const HEADER: usize = 5;
+
+/// Larger maps share one remembered order.
+const MOST_FIELDS_REMEMBERED: usize = 64;
 
 /// Writes values one after another, keeping its buffers from row to row.
 #[derive(Debug, Default)]
@@ -18,6 +21,8 @@ pub(crate) struct Builder {
     /// The fields of the maps that are open.
     fields: Vec<Field>,
     scratch: Vec<u8>,
+    /// For each count of fields, how the last such map was put in order. Rows tend to be alike.
+    orders: Vec<Vec<usize>>,
 }
 
 /// An array or map that has begun.
@@ -37,11 +42,7 @@ struct Field {
 
 impl Builder {
     pub(crate) fn with_capacity(bytes: usize) -> Self {
-        Self {
-            bytes: Vec::with_capacity(bytes),
-            fields: Vec::with_capacity(16),
-            scratch: Vec::new(),
-        }
+        Self { bytes: Vec::with_capacity(bytes), fields: Vec::with_capacity(16), ..Self::default() }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -137,10 +138,11 @@ impl Builder {
         let start = self.bytes.len();
         write_delimited(&mut self.bytes, name);
         let end = self.bytes.len();
-        let placed = name.iter().take(8).zip((0..8).rev());
-        let prefix =
-            placed.fold(0, |prefix, (&byte, place)| prefix | u64::from(byte) << (8 * place));
-        self.fields.push(Field { prefix, name: end - name.len()..end, whole: start..end });
+        self.fields.push(Field {
+            prefix: head(name),
+            name: end - name.len()..end,
+            whole: start..end,
+        });
     }
 
     /// As [`name`](Self::name), if all of the map's fields start so, and in the order of their names.
@@ -176,7 +178,7 @@ impl Builder {
 
     /// As [`end_map`](Self::end_map), for a map that stays one whatever its fields are called.
     pub(crate) fn end_plain_map(&mut self, open: Open) -> Result<()> {
-        let Self { bytes, scratch, .. } = self;
+        let Self { bytes, scratch, orders, .. } = self;
         let fields = &mut self.fields[open.first_field..];
         let name = |field: &Field| &bytes[field.name.clone()];
         let order = |left: &Field, right: &Field| {
@@ -187,13 +189,26 @@ impl Builder {
             for field in fields.iter_mut().rev() {
                 field.whole.end = std::mem::replace(&mut end, field.whole.start);
             }
-            fields.sort_unstable_by(order);
-            if let Some(pair) = fields.windows(2).find(|pair| order(&pair[0], &pair[1]).is_eq()) {
-                let name = Value::String(name(&pair[0]));
-                return Err(Error::BadRow(format!("an object has the field {name} twice")));
+            let slot = fields.len().min(MOST_FIELDS_REMEMBERED);
+            orders.resize_with(orders.len().max(slot + 1), Vec::new);
+            let positions = &mut orders[slot];
+            let order = |left: &usize, right: &usize| order(&fields[*left], &fields[*right]);
+            if positions.len() != fields.len() {
+                *positions = (0..fields.len()).collect();
+            }
+            if !positions.is_sorted_by(|left, right| order(left, right).is_lt()) {
+                positions.sort_unstable_by(order);
+                if let Some(pair) =
+                    positions.windows(2).find(|pair| order(&pair[0], &pair[1]).is_eq())
+                {
+                    let name = Value::String(name(&fields[pair[0]]));
+                    return Err(Error::BadRow(format!("an object has the field {name} twice")));
+                }
             }
             scratch.clear();
-            fields.iter().for_each(|field| scratch.extend_from_slice(&bytes[field.whole.clone()]));
+            positions
+                .iter()
+                .for_each(|&at| scratch.extend_from_slice(&bytes[fields[at].whole.clone()]));
             bytes[open.start + HEADER..].copy_from_slice(scratch);
         }
         self.fields.truncate(open.first_field);

@@ -2,7 +2,9 @@
 
 mod builder;
 mod number;
+mod pairs;
 mod render;
+mod starts;
 mod tags;
 mod value;
 
@@ -10,8 +12,10 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use builder::Builder;
+pub(crate) use pairs::{differing_pairs, pair_up};
 pub(crate) use render::{render, render_string};
-pub(crate) use value::{Encoded, pair_up};
+pub(crate) use starts::{common_length, head};
+pub(crate) use value::Encoded;
 pub use value::{Fields, Items, NumberType, Value};
 
 use crate::{Error, Result};
@@ -44,16 +48,22 @@ impl Row {
     /// let stock = Value::Number(NumberType::Long, "12");
     /// let row = Row::from_fields([("stock", stock), ("_id", Value::String(b"a"))])?;
     /// assert_eq!(row.to_string(), r#"{"_id":"a","stock":{"$numberLong":12}}"#);
+    /// assert!(Row::from_fields([("_id", Value::String(b"\xff"))]).is_err());
     /// # Ok::<(), table_diff::Error>(())
     /// ```
     ///
     /// # Errors
     ///
-    /// [`Error::BadRow`] for a repeated name or a malformed number.
+    /// [`Error::BadRow`] for a repeated name, a malformed number or a string that is not text.
     pub fn from_fields<'a>(fields: impl IntoIterator<Item = (&'a str, Value<'a>)>) -> Result<Self> {
         let mut builder = Builder::default();
         let map = builder.begin_map();
         for (name, value) in fields {
+            if matches!(value, Value::String(bytes) if !is_text(bytes)) {
+                let reason =
+                    format!("the string in `{name}` is not UTF-8; bytes are `Value::Binary`");
+                return Err(Error::BadRow(reason));
+            }
             builder.name(name.as_bytes());
             builder.value(value)?;
         }
@@ -74,6 +84,17 @@ impl Row {
     pub(crate) fn encoded(&self) -> Encoded<'_> {
         Encoded(&self.0)
     }
+}
+
+/// Whether JSON can spell it: UTF-8, in which surrogates may also stand alone.
+fn is_text(mut bytes: &[u8]) -> bool {
+    while let Err(error) = str::from_utf8(bytes) {
+        let [0xed, 0xa0..=0xbf, 0x80..=0xbf, rest @ ..] = &bytes[error.valid_up_to()..] else {
+            return false;
+        };
+        bytes = rest;
+    }
+    true
 }
 
 impl FromStr for Row {

@@ -5,7 +5,6 @@
 //! their names, each a varint length, the name and the value. Repair files store hashes of this
 //! encoding, so it cannot change within their version.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 use hadoop_io::wire::Cursor;
@@ -103,8 +102,8 @@ impl NumberType {
 
 impl<'a> Encoded<'a> {
     /// The code and content of the first value in `bytes`, and what follows it.
-    #[inline]
-    fn split(bytes: &'a [u8]) -> Option<(u8, &'a [u8], &'a [u8])> {
+    #[inline(always)]
+    pub(super) fn split(bytes: &'a [u8]) -> Option<(u8, &'a [u8], &'a [u8])> {
         let mut cursor = Cursor::new(bytes);
         let code = cursor.u8().ok()?;
         let content = match code {
@@ -114,7 +113,7 @@ impl<'a> Encoded<'a> {
         Some((code, content.ok()?, cursor.rest()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(bytes: &mut &'a [u8]) -> Option<Self> {
         let (_, _, rest) = Self::split(bytes)?;
         bytes.split_off(..bytes.len() - rest.len()).map(Self)
@@ -181,29 +180,18 @@ impl<'a> Fields<'a> {
     }
 
     pub(crate) fn encoded(mut self) -> impl Iterator<Item = (&'a [u8], Encoded<'a>)> {
-        std::iter::from_fn(move || {
-            let mut cursor = Cursor::new(self.0);
-            let name = cursor.delimited().ok()?;
-            self.0 = cursor.rest();
-            Some((name, Encoded::take(&mut self.0)?))
-        })
+        std::iter::from_fn(move || self.take())
     }
-}
 
-/// Every name in either map, with its value in each.
-pub(crate) fn pair_up<'a>(
-    maps: [Fields<'a>; 2],
-) -> impl Iterator<Item = (&'a [u8], [Option<Encoded<'a>>; 2])> {
-    let [mut left, mut right] = maps.map(|map| map.encoded().peekable());
-    std::iter::from_fn(move || {
-        let order = match (left.peek(), right.peek()) {
-            (Some(left), Some(right)) => left.0.cmp(right.0),
-            (Some(_), None) => Ordering::Less,
-            (None, _) => Ordering::Greater,
-        };
-        let pair = [left.next_if(|_| order.is_le()), right.next_if(|_| order.is_ge())];
-        Some((pair[0].or(pair[1])?.0, pair.map(|field| Some(field?.1))))
-    })
+    /// Takes the first field off, if it is whole.
+    #[inline(always)]
+    pub(super) fn take(&mut self) -> Option<(&'a [u8], Encoded<'a>)> {
+        let mut cursor = Cursor::new(self.0);
+        let (name, mut rest) = (cursor.delimited().ok()?, cursor.rest());
+        let value = Encoded::take(&mut rest)?;
+        self.0 = rest;
+        Some((name, value))
+    }
 }
 
 impl fmt::Display for Value<'_> {

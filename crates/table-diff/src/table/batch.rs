@@ -184,6 +184,11 @@ impl Encoding {
         !matches!(self.own(), Self::Canonical | Self::Json | Self::Cells { .. })
     }
 
+    /// Whether a row's [JSON](Stored::json) is other than its canonical form displays.
+    pub(crate) fn keeps_spelling(&self) -> bool {
+        matches!(self, Self::Json | Self::InDirectory(..))
+    }
+
     pub(crate) fn in_directory(self, fields: Option<&Arc<PathFields>>) -> Self {
         match fields {
             Some(fields) => Self::InDirectory(self.into(), fields.clone()),

@@ -131,7 +131,8 @@ impl Rewriter<'_> {
 
     fn check(&self, row: &NewRow, wanted: Encoded<'_>, held: Encoded<'_>) -> Result<()> {
         let mut misfit = None;
-        differing_fields([wanted, held], &mut |path, values| {
+        differing_fields([wanted, held], &mut |names, values| {
+            let path = names.to_path();
             let is_put = !row.is_cleared && self.edits.all.selection().includes(&path);
             let reason = match values {
                 [None, Some(held)] if held.is_null() && !is_put => return,
