@@ -16,6 +16,9 @@ use crate::project::{Binaries, Profile, scratch_dir};
 const SECONDS_TO_SPEND: f64 = 20.0;
 const MOST_RUNS: usize = 4;
 
+/// A program so quick that one interruption would decide its time is run until it has had this long.
+const LEAST_SECONDS: f64 = 0.1;
+
 /// Runs of over a second are not repeated once two of them are this close.
 const STEADY: f64 = 1.03;
 
@@ -26,7 +29,7 @@ const MOST_GROWTH: f64 = 1.2;
 pub(crate) struct Bench {
     pub(crate) binaries: Binaries,
     only: Option<String>,
-    table: Table,
+    compared: Option<Table>,
     /// The jobs that have a limit of time in place of a rival.
     limited: Option<Table>,
     timings: BTreeMap<String, Timing>,
@@ -44,10 +47,15 @@ pub(crate) struct Timing {
 
 impl Bench {
     pub(crate) fn new(only: Option<String>) -> Self {
-        let columns =
-            ["job", "seconds", "peak", "rival", "rival_seconds", "rival_peak", "ratio", "goal"];
-        let (binaries, table) = (Binaries::new(Profile::Release), Table::new(columns));
-        Self { binaries, only, table, limited: None, timings: BTreeMap::new(), misses: Vec::new() }
+        let binaries = Binaries::new(Profile::Release);
+        Self {
+            binaries,
+            only,
+            compared: None,
+            limited: None,
+            timings: BTreeMap::new(),
+            misses: Vec::new(),
+        }
     }
 
     /// Whether `--only` lets this job run.
@@ -111,12 +119,16 @@ impl Bench {
             [name.into(), timing.seconds.into(), Value::Bytes(timing.peak)]
         };
         let sides = side(job, ours).into_iter().chain(side(rival, theirs));
-        self.table.push(sides.chain([ratio.into(), goal.into()]));
+        let columns =
+            ["job", "seconds", "peak", "rival", "rival_seconds", "rival_peak", "ratio", "goal"];
+        self.compared
+            .get_or_insert_with(|| Table::new(columns))
+            .push(sides.chain([ratio.into(), goal.into()]));
     }
 
     /// Prints the tables, and fails if a job fell short of its goal.
     pub(crate) fn report(&self) -> Result<()> {
-        for table in [&self.table].into_iter().chain(&self.limited) {
+        for table in self.compared.iter().chain(&self.limited) {
             table.write(Format::Table, std::io::stdout())?;
         }
         ensure!(self.misses.is_empty(), "below the goal: {}", self.misses.join("; "));
@@ -167,8 +179,8 @@ fn improve(
     mut prepare: impl FnMut() -> Result<Command>,
 ) -> Result<Timing> {
     let mut spent = best.seconds;
-    for _ in 1..MOST_RUNS {
-        if spent >= SECONDS_TO_SPEND {
+    for runs in 1.. {
+        if spent >= if runs < MOST_RUNS { SECONDS_TO_SPEND } else { LEAST_SECONDS } {
             break;
         }
         let mut other = run_once(prepare()?, code)?;

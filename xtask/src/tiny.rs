@@ -57,7 +57,7 @@ const COMMANDS: &[(i32, &str)] = &[
     ),
     (1, "table-diff -src tables/hbase/src -dst tables/hbase/dst -outdir out/ops"),
     (0, "table-diff formatresult -indir tables/repair-v1/opsForDst"),
-    (0, "table-diff importtable -src tables/repair-v1/opsForDst -dst out/replica.json"),
+    (0, "table-diff importtable -src tables/repair-v1/opsForDst -dst out/replica.json --force"),
     (0, "table-diff exporttable -src tables/orders.parquet -dst out/export"),
     (0, "table-diff digest tables/replica.parquet -o out/digest"),
     (1, "seqstats compute logs/gzip"),

@@ -6,7 +6,6 @@ use std::sync::{Mutex, PoisonError};
 
 use howdah_core::Context;
 
-use crate::tree::Place;
 use crate::{Inode, InodeType, Namespace, Result, lock};
 
 /// What some inodes add up to. Sums stop at `u64::MAX`.
@@ -128,9 +127,7 @@ impl<'a> DirectoryTotals<'a> {
         namespace.begin("adding up directories", context);
         context.fold(namespace.plan(), Vec::new, |found, split| {
             namespace.work(split, |entry| {
-                if let Place::Scanned { parent, .. } = entry.place {
-                    found.push((parent, Totals::of(entry)));
-                }
+                found.extend(entry.parent_number().map(|parent| (parent, Totals::of(entry))));
                 Ok(())
             })?;
             let mut below = lock(&below);

@@ -7,8 +7,9 @@ use howdah_core::Context;
 
 use super::TableSchema;
 use super::builder::Builder;
-use super::columns::{Cell, Column};
-use crate::{DirectoryTotals, Error, Namespace, Result, Split};
+use super::columns::{Cell, Column, PATH};
+use super::groups::for_each_group;
+use crate::{DirectoryTotals, Entry, Error, Namespace, Result, Split};
 
 /// Which columns [`Batches`] have. The default is all of the typed schema.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +70,7 @@ pub struct Batches<'a> {
     namespace: &'a Namespace,
     cells: Vec<Cell>,
     schema: SchemaRef,
+    has_paths: bool,
     totals: Option<DirectoryTotals<'a>>,
 }
 
@@ -102,7 +104,8 @@ impl<'a> Batches<'a> {
         let needs_totals = cells.iter().any(|cell| matches!(cell, Cell::Total(_)));
         let totals =
             needs_totals.then(|| DirectoryTotals::compute(namespace, context)).transpose()?;
-        Ok(Self { namespace, cells, schema, totals })
+        let has_paths = columns.iter().any(|column| column.name == PATH.name);
+        Ok(Self { namespace, cells, schema, has_paths, totals })
     }
 
     /// The schema of every batch.
@@ -110,7 +113,8 @@ impl<'a> Batches<'a> {
         Arc::clone(&self.schema)
     }
 
-    /// The batch of one split of [`Namespace::plan`]. Threads can call this at once.
+    /// The batch of one split of [`Namespace::plan`], directories first. Threads can call this at
+    /// once.
     ///
     /// # Errors
     ///
@@ -121,10 +125,14 @@ impl<'a> Batches<'a> {
         let mut builders: Vec<_> =
             self.cells.iter().map(|&cell| Builder::new(cell, split.count as usize)).collect();
         let mut rows = 0;
-        self.namespace.work(split, |entry| {
-            rows += 1;
-            builders.iter_mut().for_each(|builder| builder.push(entry, self.totals.as_ref()));
-            Ok(())
+        for_each_group(self.namespace, split, |entries| {
+            rows += entries.len();
+            if self.has_paths {
+                let mut parents = Vec::with_capacity(entries.len());
+                parents.extend(entries.iter().filter_map(Entry::parent_number));
+                self.namespace.directories.prefetch(parents);
+            }
+            builders.iter_mut().for_each(|builder| builder.extend(entries, self.totals.as_ref()));
         })?;
         if builders.iter().any(Builder::is_too_large) {
             return Err(refusal(&"its names are too long for a table"));

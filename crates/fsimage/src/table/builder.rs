@@ -6,7 +6,7 @@ use arrow_array::{
     ArrayRef, BooleanArray, Int32Array, Int64Array, ListArray, StringArray, StructArray,
     TimestampMillisecondArray,
 };
-use arrow_buffer::{Buffer, NullBufferBuilder, OffsetBuffer};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Fields, TimeUnit};
 
 use super::columns::{Cell, signed};
@@ -52,7 +52,7 @@ pub(super) struct Builder {
     text: Vec<u8>,
     text_ends: Vec<i32>,
     list_ends: Vec<i32>,
-    nulls: NullBufferBuilder,
+    has_value: Vec<bool>,
 }
 
 impl Builder {
@@ -63,54 +63,64 @@ impl Builder {
         Self {
             cell,
             numbers: Vec::with_capacity(if is_text { 0 } else { rows }),
-            text: Vec::with_capacity(if is_text { rows * 8 } else { 0 }),
+            text: Vec::with_capacity(if is_text { rows * 16 } else { 0 }),
             text_ends,
             list_ends: vec![0],
-            nulls: NullBufferBuilder::new(rows),
+            has_value: Vec::with_capacity(rows),
         }
     }
 
-    #[inline]
-    pub(super) fn push(&mut self, entry: &Entry<'_>, totals: Option<&DirectoryTotals<'_>>) {
+    pub(super) fn extend(&mut self, entries: &[Entry<'_>], totals: Option<&DirectoryTotals<'_>>) {
         match self.cell {
-            Cell::Long(value) => self.push_number(value(entry)),
-            Cell::Int(value) => self.numbers.push(value(entry).into()),
-            Cell::Time(value) => {
-                self.push_number(value(entry).filter(|time| time.unsigned_abs() <= LATEST_TIME))
+            Cell::Long(value) => self.extend_numbers(entries, value),
+            Cell::Int(value) => {
+                self.numbers.extend(entries.iter().map(|entry| i64::from(value(entry))))
             }
-            Cell::Flag(value) => self.numbers.push(value(entry).into()),
-            Cell::Total(value) => {
-                let totals = totals.filter(|_| entry.kind() == InodeType::Directory);
-                self.push_number(totals.map(|totals| signed(value(totals.of(entry)))));
+            Cell::Time(value) => self.extend_numbers(entries, |entry| {
+                value(entry).filter(|time| time.unsigned_abs() <= LATEST_TIME)
+            }),
+            Cell::Flag(value) => {
+                self.numbers.extend(entries.iter().map(|entry| i64::from(value(entry))))
             }
+            Cell::Total(value) => self.extend_numbers(entries, |entry| {
+                let totals = totals.filter(|_| entry.kind() == InodeType::Directory)?;
+                Some(signed(value(totals.of(entry))))
+            }),
             Cell::Text(write) => {
-                self.nulls.append(write(entry, &mut self.text).is_some());
-                self.text_ends.push(self.text.len() as i32);
+                let has_value = grow(&mut self.has_value, entries.len());
+                self.text_ends.extend(entries.iter().zip(has_value).map(|(entry, has_value)| {
+                    *has_value = write(entry, &mut self.text).is_some();
+                    self.text.len() as i32
+                }));
             }
-            Cell::Blocks => {
-                for block in entry.blocks() {
+            Cell::Blocks => self.list_ends.extend(entries.iter().map(|entry| {
+                entry.blocks().for_each(|block| {
                     self.numbers.extend([
                         block.id,
                         block.generation_stamp as i64,
                         block.size as i64,
                     ]);
-                }
-                self.list_ends.push((self.numbers.len() / 3) as i32);
-            }
-            Cell::Acl => {
+                });
+                (self.numbers.len() / 3) as i32
+            })),
+            Cell::Acl => self.list_ends.extend(entries.iter().map(|entry| {
                 for acl_entry in entry.acl() {
                     self.text.extend_from_slice(acl_entry.to_string().as_bytes());
                     self.text_ends.push(self.text.len() as i32);
                 }
-                self.list_ends.push(self.text_ends.len() as i32 - 1);
-            }
+                self.text_ends.len() as i32 - 1
+            })),
         }
     }
 
     #[inline(always)]
-    fn push_number(&mut self, number: Option<i64>) {
-        self.nulls.append(number.is_some());
-        self.numbers.push(number.unwrap_or(0));
+    fn extend_numbers(&mut self, entries: &[Entry<'_>], value: impl Fn(&Entry<'_>) -> Option<i64>) {
+        let has_value = grow(&mut self.has_value, entries.len());
+        self.numbers.extend(entries.iter().zip(has_value).map(|(entry, has_value)| {
+            let number = value(entry);
+            *has_value = number.is_some();
+            number.unwrap_or(0)
+        }));
     }
 
     /// Whether its text has outgrown Arrow's offsets, even allowing for mending bad UTF-8.
@@ -119,21 +129,22 @@ impl Builder {
     }
 
     pub(super) fn finish(self) -> Result<ArrayRef, ArrowError> {
-        let Self { cell, numbers, text, text_ends, list_ends, mut nulls } = self;
+        let Self { cell, numbers, text, text_ends, list_ends, has_value } = self;
+        let nulls = has_value.contains(&false).then(|| {
+            NullBuffer::new(BooleanBuffer::collect_bool(has_value.len(), |row| has_value[row]))
+        });
         let list = |values: ArrayRef| {
             let offsets = OffsetBuffer::new(list_ends.into());
             ListArray::try_new(element(values.data_type().clone()), offsets, values, None)
         };
         Ok(match cell {
-            Cell::Long(_) | Cell::Total(_) => {
-                Arc::new(Int64Array::new(numbers.into(), nulls.finish()))
-            }
+            Cell::Long(_) | Cell::Total(_) => Arc::new(Int64Array::new(numbers.into(), nulls)),
             Cell::Int(_) => {
                 Arc::new(Int32Array::from_iter_values(numbers.iter().map(|&number| number as i32)))
             }
-            Cell::Time(_) => Arc::new(
-                TimestampMillisecondArray::new(numbers.into(), nulls.finish()).with_timezone("UTC"),
-            ),
+            Cell::Time(_) => {
+                Arc::new(TimestampMillisecondArray::new(numbers.into(), nulls).with_timezone("UTC"))
+            }
             Cell::Flag(_) => {
                 Arc::new(BooleanArray::new(numbers.iter().map(|&flag| flag != 0).collect(), None))
             }
@@ -154,10 +165,16 @@ impl Builder {
     }
 }
 
+/// Adds so many flags, and gives them to be set.
+fn grow(flags: &mut Vec<bool>, more: usize) -> &mut [bool] {
+    let start = flags.len();
+    flags.resize(start + more, false);
+    &mut flags[start..]
+}
+
 /// Bytes that are not UTF-8 become U+FFFD.
-fn strings(text: Vec<u8>, ends: Vec<i32>, mut nulls: NullBufferBuilder) -> ArrayRef {
-    let (offsets, text, nulls) =
-        (OffsetBuffer::new(ends.into()), Buffer::from_vec(text), nulls.finish());
+fn strings(text: Vec<u8>, ends: Vec<i32>, nulls: Option<NullBuffer>) -> ArrayRef {
+    let (offsets, text) = (OffsetBuffer::new(ends.into()), Buffer::from_vec(text));
     let valid = StringArray::try_new(offsets.clone(), text.clone(), nulls.clone());
     Arc::new(valid.unwrap_or_else(|_| {
         let value = |(row, ends): (usize, &[i32])| {

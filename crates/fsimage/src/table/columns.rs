@@ -54,7 +54,7 @@ const fn repeating(name: &'static str, comment: &'static str, cell: Cell) -> Col
     Column { name, comment, cell, repeats: true }
 }
 
-const PATH: Column = varied(
+pub(super) const PATH: Column = varied(
     "path",
     "Full path",
     Cell::Text(|entry, text| {

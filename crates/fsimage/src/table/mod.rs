@@ -5,6 +5,7 @@ mod builder;
 mod columns;
 mod ddl;
 mod export;
+mod groups;
 
 pub use batches::{BatchOptions, Batches};
 pub use columns::TableSchema;

@@ -87,6 +87,26 @@ impl Directories {
         &self.names[(row.name_and_policy >> 8) as usize..][..row.name_length.into()]
     }
 
+    /// Starts to fetch what the paths in these directories need. Each path alone would wait for
+    /// memory at every level, as neighbours in an image are seldom in the same directory.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn prefetch(&self, mut numbers: Vec<u32>) {
+        use prefetch_index::prefetch_index;
+        /// Directories further up are few enough to stay in the processor's cache.
+        const LEVELS: usize = 2;
+
+        numbers.iter().for_each(|&number| prefetch_index(&self.rows, number as usize));
+        for _ in 0..LEVELS {
+            numbers.retain_mut(|number| {
+                let Some(row) = self.rows.get(*number as usize) else { return false };
+                prefetch_index(&self.names, (row.name_and_policy >> 8) as usize);
+                prefetch_index(&self.rows, row.parent as usize);
+                *number = row.parent;
+                true
+            });
+        }
+    }
+
     /// Appends its path and a slash.
     #[inline]
     pub(crate) fn write_prefix(&self, mut number: u32, output: &mut Vec<u8>) {

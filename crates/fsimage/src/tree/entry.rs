@@ -41,6 +41,15 @@ impl Entry<'_> {
         }
     }
 
+    /// The number of its directory, if it was met in a pass.
+    #[inline]
+    pub(crate) fn parent_number(&self) -> Option<u32> {
+        match self.place {
+            Place::Scanned { parent, .. } => Some(parent),
+            Place::Walked { .. } => None,
+        }
+    }
+
     /// The id of its directory; `None` for the root.
     #[inline]
     pub fn parent_id(&self) -> Option<u64> {

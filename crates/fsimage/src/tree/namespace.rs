@@ -107,14 +107,32 @@ impl Namespace {
         split: &Split,
         mut visit: impl FnMut(&Entry<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.decode(split, |bytes| {
+            self.image.for_each_inode(bytes, |inode| {
+                Ok(self.entry(inode).map_or(Ok(()), |entry| visit(&entry))?)
+            })
+        })
+    }
+
+    /// Hands the records of a split to `read`.
+    #[inline(always)]
+    pub(crate) fn decode(
+        &self,
+        split: &Split,
+        read: impl FnOnce(&[u8]) -> Decoded<()>,
+    ) -> Result<()> {
         let mut buffer = lock(&self.buffers).pop().unwrap_or_default();
         self.shelf.read(split.range.clone(), &mut buffer)?;
-        let visited = self.image.for_each_inode(&buffer, |inode| {
-            let Some((slot, parent)) = self.links.find_live(inode.id()) else { return Ok(()) };
-            Ok(visit(&Entry { inode, place: Place::Scanned { namespace: self, slot, parent } })?)
-        });
+        let outcome = read(&buffer);
         lock(&self.buffers).push(buffer);
-        visited.map_err(|fault| fault.locate(self.image.name(), Section::INODES))
+        outcome.map_err(|fault| fault.locate(self.image.name(), Section::INODES))
+    }
+
+    /// `None` unless the inode is live.
+    #[inline(always)]
+    pub(crate) fn entry<'a>(&'a self, inode: &'a Inode<'a>) -> Option<Entry<'a>> {
+        let (slot, parent) = self.links.find_live(inode.id())?;
+        Some(Entry { inode, place: Place::Scanned { namespace: self, slot, parent } })
     }
 
     /// Visits every live inode with one state a thread, and returns the states to be merged.

@@ -62,8 +62,13 @@ fn every_column_of_an_export_of_version_1_is_still_written_the_same() {
         let partition = fsimage::export(&image, &table, &options, &context).unwrap().partition;
         let today = read(partition.join("part-00000-000.snappy.parquet").read(u64::MAX).unwrap());
         let kept = read(fixture(&format!("export-v1/{name}.parquet")));
-        for (field, column) in kept.schema().fields().iter().zip(kept.columns()) {
-            assert_eq!(&today[field.name().as_str()], column, "{name}: {}", field.name());
+        assert_eq!(today.num_rows(), kept.num_rows());
+        for row in (0..kept.num_rows()).map(|row| kept.slice(row, 1)) {
+            let mut rows = (0..today.num_rows()).map(|row| today.slice(row, 1));
+            let same = rows.find(|other| other["id"].eq(&row["id"])).unwrap();
+            for (field, column) in row.schema().fields().iter().zip(row.columns()) {
+                assert_eq!(&same[field.name().as_str()], column, "{name}: {}", field.name());
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::fontdb::Database;
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
 
@@ -34,6 +34,20 @@ pub fn png(charts: &[Chart]) -> io::Result<Vec<u8>> {
     let scale = if size.height() <= MOST_HEIGHT_TO_DOUBLE { 2.0 } else { 1.0 };
     let pixels = Pixmap::new((size.width() * scale) as u32, (size.height() * scale) as u32);
     let mut pixels = pixels.ok_or_else(|| io::Error::other("the picture is too large for PNG"))?;
+    pixels.fill(Color::WHITE);
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
-    pixels.encode_png().map_err(io::Error::other)
+    Ok(encode(&pixels)?)
+}
+
+/// Opaque pixels can be stored as they are, where `Pixmap::encode_png` copies and converts them.
+fn encode(opaque: &Pixmap) -> Result<Vec<u8>, ::png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = ::png::Encoder::new(&mut file, opaque.width(), opaque.height());
+    encoder.set_color(::png::ColorType::Rgba);
+    // Most lines of a chart repeat the one above, so trying the other filters is wasted time.
+    encoder.set_filter(::png::Filter::Up);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(opaque.data())?;
+    writer.finish()?;
+    Ok(file)
 }
