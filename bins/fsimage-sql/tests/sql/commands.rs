@@ -16,6 +16,10 @@ fn a_script_is_the_same_as_an_argument_a_file_and_standard_input() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, saved).unwrap();
     assert_eq!(finish(on_image().arg("-f").arg(file.path()), 0).stdout, expected);
+    for line_end in ["\r", "\r\n"] {
+        let script = "SELECT 1 -- more follows\n + length('a\nb') AS a".replace('\n', line_end);
+        assert_eq!(finish(on_image().arg(script), 0).stdout, "a\n4\n");
+    }
 }
 
 #[test]

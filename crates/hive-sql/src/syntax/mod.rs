@@ -27,7 +27,7 @@ pub(crate) use translate::translate;
 #[derive(Clone, Debug)]
 pub struct Statement(pub(crate) ast::Statement);
 
-/// Parses statements with `;` between them. A byte order mark is passed over.
+/// Parses statements with `;` between them. A byte order mark and the kind of line end do not matter.
 ///
 /// ```
 /// assert_eq!(hive_sql::parse("USE analyze; SELECT ';' -- one; two")?.len(), 2);

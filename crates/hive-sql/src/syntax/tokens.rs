@@ -9,7 +9,9 @@ use super::dialect::Hive;
 use crate::{Error, Result};
 
 pub(super) fn tokenize(script: &str) -> Result<Vec<TokenWithSpan>> {
-    let mut tokens = Tokenizer::new(&Hive, script.trim_start_matches('\u{feff}'))
+    // Only a line feed ends a comment, and a string must not depend on how its lines were saved.
+    let script = script.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let mut tokens = Tokenizer::new(&Hive, &script)
         .with_unescape(false)
         .tokenize_with_location()
         .map_err(|error| Error::Syntax(error.to_string()))?;
