@@ -104,6 +104,11 @@ impl CellReader {
 
 /// Groups count only if they are well formed, so that `0.125` and `1234.567` have one reading.
 fn read_grouped(text: &str, decimal: char, thousands: char) -> Option<Number> {
+    if !text.contains([decimal, thousands])
+        && let Ok(plain) = text.parse()
+    {
+        return Some(plain);
+    }
     let unsigned = text.trim_start_matches(['+', '-']);
     let sign = &text[..text.len() - unsigned.len()];
     let (whole, fraction) = unsigned.split_at(unsigned.find(decimal).unwrap_or(unsigned.len()));
