@@ -170,3 +170,30 @@ fn an_empty_directory_is_filled_from_many_repair_files() {
     assert_eq!(site.mend(&CompareOptions::new()).inserted, 1000);
     assert!(site.names("out/opsForDst").len() > 3);
 }
+
+#[test]
+fn a_repair_in_many_parts_is_whole_and_the_same_on_any_number_of_threads() {
+    let table = |value| (0..2000).map(move |id| format!("{{\"_id\":{id},\"v\":{value}}}\n"));
+    let [one, three] = [1, 3].map(|threads| {
+        let site = Site::new(String::from_iter(table(1)), String::from_iter(table(2)));
+        let context = Context::new().with_threads(threads).with_memory(256 << 10);
+        let options = src_is_master(&CompareOptions::new());
+        let open = |name| FileTable::open(&site.at(name), &context).unwrap();
+        write_repair(&open("src"), &open("dst"), &site.at("out"), &options, &context).unwrap();
+        assert!(site.names("out/opsForDst").len() > 5);
+
+        let mut lines = Vec::new();
+        let keep = |operation: Operation<'_>| {
+            lines.push(operation.to_string());
+            Ok(())
+        };
+        Repair::open(&site.at("out/opsForDst"), &context)
+            .unwrap()
+            .for_each(keep, &context)
+            .unwrap();
+        assert_eq!(site.import_dst().unwrap().updated, 2000);
+        assert_eq!(site.counts(), [2000, 0, 0, 0]);
+        lines
+    });
+    assert_eq!(one, three);
+}
