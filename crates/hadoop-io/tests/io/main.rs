@@ -8,6 +8,8 @@ mod dataset;
 #[cfg(feature = "hdfs")]
 mod hdfs;
 mod lines;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod storage;
 mod wire;
 

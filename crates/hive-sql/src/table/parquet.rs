@@ -4,7 +4,7 @@ use std::sync::Arc;
 use datafusion::arrow::array::{RecordBatch, RecordBatchOptions, new_null_array};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use hadoop_io::dataset::list_files;
-use hadoop_io::parquet::ParquetFile;
+use hadoop_io::parquet::{ParquetFile, Portion};
 use howdah_core::{Context, Error, Location};
 use parquet::arrow::ProjectionMask;
 use percent_encoding::percent_decode_str;
@@ -209,8 +209,7 @@ impl Scan for ParquetScan {
         }
         let roots = self.wanted.fields().iter().filter_map(|field| position(stored, field));
         let mask = ProjectionMask::roots(file.metadata().parquet_schema(), roots);
-        let batches =
-            file.read(|reader| reader.with_projection(mask).with_batch_size(BATCH_ROWS))?;
+        let batches = file.read(Portion::all().with_columns(mask).with_batch_rows(BATCH_ROWS))?;
         let wanted = Arc::clone(&self.wanted);
         Ok(Box::new(batches.map(move |batch| arrange(&batch?, &wanted))))
     }

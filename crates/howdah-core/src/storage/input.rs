@@ -54,6 +54,11 @@ impl InputFile {
         self.file.size()
     }
 
+    /// Whether one long request is cheaper than many short ones, as in HDFS.
+    pub fn has_costly_requests(&self) -> bool {
+        self.file.stream(0..0).is_some()
+    }
+
     /// Fills `buffer` from `offset` on.
     pub fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         self.check(&(offset..offset.saturating_add(buffer.len() as u64)))?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Schema};
-use hadoop_io::parquet::ParquetFile;
+use hadoop_io::parquet::{ParquetFile, Portion};
 use howdah_core::{Context, Error as CoreError, InputFile};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ArrowReaderOptions;
@@ -54,6 +54,8 @@ fn read_row_groups(
     let keyed: Vec<_> = columns.iter().copied().filter(|&at| Some(at) != spelled_out).collect();
     let mut batches = BatchReader::new(schema, options)?;
     let file = file.with_options(plain_types.with_schema(with_dictionaries(schema, &keyed)))?;
+    let wanted = ProjectionMask::roots(file.metadata().parquet_schema(), columns);
+    let wanted = Portion::all().with_columns(wanted).with_batch_rows(BATCH_ROWS);
 
     for (position, row_group) in file.metadata().metadata().row_groups().iter().enumerate() {
         // Kept within the file, so that some split owns even a row group with a damaged offset.
@@ -62,13 +64,7 @@ fn read_row_groups(
             continue;
         }
         let mut rows = 0;
-        for batch in file.read(|reader| {
-            let wanted = ProjectionMask::roots(reader.parquet_schema(), columns.iter().copied());
-            reader
-                .with_projection(wanted)
-                .with_row_groups(vec![position])
-                .with_batch_size(BATCH_ROWS)
-        })? {
+        for batch in file.read(wanted.clone().with_row_group(position))? {
             let batch = batch?;
             rows += batch.num_rows() as i64;
             batches.read(&batch, tally)?;

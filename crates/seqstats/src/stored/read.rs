@@ -4,7 +4,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch, new_null_array};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::DataType;
 use hadoop_io::dataset::{DataFile, FileFormat, list_files};
-use hadoop_io::parquet::ParquetFile;
+use hadoop_io::parquet::{ParquetFile, Portion};
 use howdah_core::{Context, Error as CoreError};
 
 use super::{Coverage, StoredHour, StoredRow, TableKind, VERSION, VERSION_KEY};
@@ -54,7 +54,7 @@ impl StoredHour {
             None => TableKind::AllRows,
         };
         let mut rows = Vec::new();
-        for batch in file.read(|reader| reader)? {
+        for batch in file.read(Portion::all())? {
             rows.extend(rows_of(&batch?, kind).map_err(refuse)?);
         }
         Ok(Self { kind, rows })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, StructArray};
-use hadoop_io::parquet::ParquetFile;
+use hadoop_io::parquet::{ParquetFile, Portion};
 use howdah_core::InputFile;
 use parquet::arrow::arrow_reader::ArrowReaderOptions;
 
@@ -64,7 +64,7 @@ impl Reader {
         let row_size = (group.total_byte_size() / group.num_rows().max(1)).max(1);
         let rows = (BATCH_BYTES / row_size).clamp(1, MOST_BATCH_ROWS) as usize;
         let batches =
-            self.bare.read(|all| all.with_row_groups(vec![row_group]).with_batch_size(rows))?;
+            self.bare.read(Portion::all().with_row_group(row_group).with_batch_rows(rows))?;
         let rows = first..first.saturating_add(group.num_rows());
         Ok(ParquetScan { reader: self.clone(), batches: Box::new(batches), rows })
     }

@@ -1,28 +1,35 @@
 //! Parquet files on any storage.
 //!
 //! ```no_run
-//! use hadoop_io::parquet::ParquetFile;
+//! use hadoop_io::parquet::{ParquetFile, Portion};
 //! use howdah_core::Location;
 //!
 //! let file = ParquetFile::open(Location::local("part-0.parquet").open()?)?;
-//! for batch in file.read(|reader| reader.with_row_groups(vec![0]))? {
+//! for batch in file.read(Portion::all().with_row_group(0))? {
 //!     println!("{} rows", batch?.num_rows());
 //! }
 //! # Ok::<(), howdah_core::Error>(())
 //! ```
 
+mod ahead;
+
 use std::fmt::Display;
 use std::io::{self, BufReader, Read};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use bytes::Bytes;
 use howdah_core::{Error, InputFile, Result};
+use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
+
+use self::ahead::ReadAhead;
 
 /// A Parquet file whose footer has been read. Clones share it, and threads can read at once.
 #[derive(Clone, Debug)]
@@ -33,7 +40,43 @@ pub struct ParquetFile {
 
 /// An [`InputFile`] as the `parquet` crate reads it.
 #[derive(Clone, Debug)]
-pub struct Source(InputFile);
+pub struct Source {
+    file: InputFile,
+    ahead: Option<Arc<ReadAhead>>,
+}
+
+/// What is to be read of a file.
+#[derive(Clone, Debug)]
+pub struct Portion {
+    row_group: Option<usize>,
+    columns: ProjectionMask,
+    batch_rows: usize,
+}
+
+impl Portion {
+    /// Every row and column, in batches of 1,024 rows.
+    pub fn all() -> Self {
+        Self { row_group: None, columns: ProjectionMask::all(), batch_rows: 1024 }
+    }
+
+    /// Only this row group.
+    #[must_use]
+    pub fn with_row_group(self, row_group: usize) -> Self {
+        Self { row_group: Some(row_group), ..self }
+    }
+
+    /// Only these columns.
+    #[must_use]
+    pub fn with_columns(self, columns: ProjectionMask) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// Batches of at most so many rows.
+    #[must_use]
+    pub fn with_batch_rows(self, batch_rows: usize) -> Self {
+        Self { batch_rows, ..self }
+    }
+}
 
 impl ParquetFile {
     /// Reads the footer.
@@ -43,7 +86,7 @@ impl ParquetFile {
 
     /// Reads the footer, with options for how the schema maps to Arrow.
     pub fn open_with(file: InputFile, options: ArrowReaderOptions) -> Result<Self> {
-        let source = Source(file);
+        let source = Source { file, ahead: None };
         let metadata = source.guard(|| ArrowReaderMetadata::load(&source, options))?;
         Ok(Self { source, metadata })
     }
@@ -65,16 +108,31 @@ impl ParquetFile {
         &self.source
     }
 
-    /// Reads batches. `choose` picks the row groups, columns and batch size.
+    /// Reads batches.
     pub fn read(
         &self,
-        choose: impl FnOnce(
-            ParquetRecordBatchReaderBuilder<Source>,
-        ) -> ParquetRecordBatchReaderBuilder<Source>,
+        Portion { row_group, columns, batch_rows }: Portion,
     ) -> Result<impl Iterator<Item = Result<RecordBatch>> + Send + 'static> {
-        let (source, metadata) = (self.source.clone(), self.metadata.clone());
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(source.clone(), metadata);
-        let mut reader = Some(self.guard(|| choose(builder).build())?);
+        let (mut source, footer) = (self.source.clone(), self.metadata.metadata());
+        let groups = row_group.map_or(0..footer.num_row_groups(), |only| only..only + 1);
+        let mut reader = Some(self.guard(|| {
+            if source.file.has_costly_requests() {
+                let chunks =
+                    groups.clone().flat_map(|it| footer.row_group(it).columns().iter().enumerate());
+                let wanted = chunks.filter(|(leaf, _)| columns.leaf_included(*leaf));
+                let ranges = wanted.map(|(_, chunk)| chunk.byte_range());
+                let ranges = ranges.map(|(start, length)| start..start + length).collect();
+                source.ahead = Some(ReadAhead::new(source.file.clone(), ranges).into());
+            }
+            ParquetRecordBatchReaderBuilder::new_with_metadata(
+                source.clone(),
+                self.metadata.clone(),
+            )
+            .with_row_groups(groups.collect())
+            .with_projection(columns)
+            .with_batch_size(batch_rows)
+            .build()
+        })?);
         Ok(std::iter::from_fn(move || {
             let batches = reader.as_mut()?;
             let batch = source.guard(|| batches.next().transpose());
@@ -93,19 +151,29 @@ impl ParquetFile {
 }
 
 impl Source {
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        match &self.ahead {
+            Some(ahead) => ahead.read(range),
+            None => self.file.read_range(range).map(Bytes::from),
+        }
+    }
+
     fn guard<T, E: Display>(&self, decode: impl FnOnce() -> Result<T, E>) -> Result<T> {
         let cause = match catch_unwind(AssertUnwindSafe(decode)) {
             Ok(Ok(value)) => return Ok(value),
             Ok(Err(error)) => error.to_string(),
             Err(_) => "its pages do not match its footer".to_owned(),
         };
-        Err(Error::bad_input(self.0.name(), format!("not a whole, readable Parquet file: {cause}")))
+        Err(Error::bad_input(
+            self.file.name(),
+            format!("not a whole, readable Parquet file: {cause}"),
+        ))
     }
 }
 
 impl Length for Source {
     fn len(&self) -> u64 {
-        self.0.size()
+        self.file.size()
     }
 }
 
@@ -113,27 +181,32 @@ impl ChunkReader for Source {
     type T = BufReader<ShortReads>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(1024, ShortReads { file: self.0.clone(), position: start }))
+        Ok(BufReader::with_capacity(1024, ShortReads { source: self.clone(), position: start }))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        let bytes = self.0.read_range(start..start.saturating_add(length as u64));
-        bytes.map(Bytes::from).map_err(|error| ParquetError::External(error.into()))
+        let range = start..start.saturating_add(length as u64);
+        let bytes = self.read(range.clone());
+        self.ahead.iter().for_each(|ahead| ahead.pass(&range));
+        bytes.map_err(|error| ParquetError::External(error.into()))
     }
 }
 
 /// Reads page headers. A stream would have HDFS send the rest of the file for each of them.
 #[derive(Debug)]
 pub struct ShortReads {
-    file: InputFile,
+    source: Source,
     position: u64,
 }
 
 impl Read for ShortReads {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.file.size().saturating_sub(self.position).min(buffer.len() as u64);
-        self.file.read_exact_at(self.position, &mut buffer[..length as usize])?;
-        self.position += length;
-        Ok(length as usize)
+        let Self { source, position } = self;
+        let end = source.ahead.as_ref().and_then(|ahead| ahead.end_of_chunk(*position));
+        let left = end.unwrap_or(source.file.size()).saturating_sub(*position);
+        let bytes = source.read(*position..*position + left.min(buffer.len() as u64))?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        *position += bytes.len() as u64;
+        Ok(bytes.len())
     }
 }
