@@ -38,7 +38,6 @@ use crate::{ErasureCodingPolicy, Error, Result, dump};
 #[derive(Clone, Debug)]
 pub struct Image {
     file: InputFile,
-    is_remote: bool,
     pub(crate) contents: Arc<Contents>,
     pub(crate) tables: Arc<Tables>,
     namespace_id: u32,
@@ -60,8 +59,7 @@ impl Image {
     /// If it cannot be read. [`Error::Unsupported`] if it is no image or too old, and
     /// [`Error::Damaged`] if it is cut short.
     pub fn open(location: &Location, context: &Context) -> Result<Self> {
-        let is_remote = !location.storage().uri_prefix().is_empty();
-        Ok(Self { is_remote, ..Self::from_file(newest_image(location)?.open()?, context)? })
+        Self::from_file(newest_image(location)?.open()?, context)
     }
 
     /// As [`open`](Self::open), for a file that is already open or is held in memory.
@@ -83,7 +81,6 @@ impl Image {
         let mut image = Self {
             contents: Arc::new(Contents::read(&file)?),
             file,
-            is_remote: false,
             tables: Arc::default(),
             namespace_id: 0,
             transaction_id: 0,

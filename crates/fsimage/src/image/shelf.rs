@@ -25,7 +25,7 @@ impl Shelf {
 
     /// A shelf for reading single records, for each of which HDFS would need a request.
     pub(crate) fn nearby(image: &Image, context: &Context) -> Result<Self> {
-        if image.is_remote {
+        if image.file.has_costly_requests() {
             Ok(Self::Spill(SpillFile::create(context)?))
         } else {
             Self::new(image, context)
