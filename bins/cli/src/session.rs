@@ -1,5 +1,5 @@
 use std::ffi::OsStr;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use hadoop_io::Locator;
@@ -95,10 +95,7 @@ impl Session {
     /// As [`print`](Self::print), for whatever `write` writes.
     pub fn print_with(&self, write: impl FnOnce(Stdout) -> io::Result<()>) -> io::Result<()> {
         self.console.clear();
-        match write(Stdout::open()?) {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            other => other,
-        }
+        write(Stdout::open()?.outliving_its_reader())
     }
 
     /// Standard output, for streaming. If its reader goes away, the command ends with exit code 0.

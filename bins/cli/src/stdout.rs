@@ -8,7 +8,11 @@ static WAS_CLOSED: AtomicBool = AtomicBool::new(false);
 /// Standard output without a buffer. If its reader goes away, writes fail and the binary ends
 /// quietly, however the error was wrapped on its way up.
 #[derive(Debug)]
-pub struct Stdout(File);
+pub struct Stdout {
+    file: File,
+    /// Whether what nobody reads is dropped instead, so that the command reaches its verdict.
+    outlives_reader: bool,
+}
 
 impl Stdout {
     /// What errors call it.
@@ -16,7 +20,13 @@ impl Stdout {
 
     pub(crate) fn open() -> io::Result<Self> {
         // The standard library's own handle searches every write for a line feed.
-        Ok(Self(io::stdout().as_fd().try_clone_to_owned()?.into()))
+        Ok(Self { file: io::stdout().as_fd().try_clone_to_owned()?.into(), outlives_reader: false })
+    }
+
+    /// For findings: the command goes on if the reader leaves, and its exit code tells the verdict.
+    #[must_use]
+    pub fn outliving_its_reader(self) -> Self {
+        Self { outlives_reader: true, ..self }
     }
 
     pub(crate) fn was_closed() -> bool {
@@ -26,9 +36,13 @@ impl Stdout {
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).map_err(|cause| {
-            WAS_CLOSED.fetch_or(cause.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
-            howdah_core::Error::io("write", Self::NAME, cause).into()
+        self.file.write(bytes).or_else(|cause| {
+            let is_closed = cause.kind() == ErrorKind::BrokenPipe;
+            if is_closed && self.outlives_reader {
+                return Ok(bytes.len());
+            }
+            WAS_CLOSED.fetch_or(is_closed, Ordering::Relaxed);
+            Err(howdah_core::Error::io("write", Self::NAME, cause).into())
         })
     }
 

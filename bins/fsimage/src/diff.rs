@@ -82,8 +82,10 @@ impl Diff {
 
 fn print_changes(old: &Namespace, new: &Namespace, session: &Session) -> Result<bool> {
     let columns = ["change", "type", "bytes", "user", "path", "old_path"];
-    let (mut writer, mut has_changed) =
-        (RowWriter::new(session.format(), columns, session.stdout()?)?, false);
+    let (mut writer, mut has_changed) = (
+        RowWriter::new(session.format(), columns, session.stdout()?.outliving_its_reader())?,
+        false,
+    );
     let print = |change: Change| {
         has_changed = true;
         let (kind, inode_type) = (change.kind.name().into(), change.inode_type.name().into());

@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, Write};
 use std::slice;
 
 use ::report::{Format, RowWriter, printable};
@@ -69,18 +69,11 @@ impl Verify {
                 Some(spark) => mob_ref::verify_on(&spark, &root, &selection, &options, context)?,
             };
 
-        let printed = match session.format() {
-            Format::Table => print_problems(&verification, session.stdout()?),
-            Format::Prometheus => Ok(session.print_metrics(metrics::verdicts(&verification))?),
-            format => print_rows(&verification, format, session.stdout()?),
-        };
-        match printed {
-            // The exit code must still tell the verdict.
-            Err(error)
-                if error
-                    .downcast_ref()
-                    .is_some_and(|error: &io::Error| error.kind() == ErrorKind::BrokenPipe) => {}
-            other => other?,
+        let stdout = session.stdout()?.outliving_its_reader();
+        match session.format() {
+            Format::Table => print_problems(&verification, stdout)?,
+            Format::Prometheus => session.print_metrics(metrics::verdicts(&verification))?,
+            format => print_rows(&verification, format, stdout)?,
         }
         log::info!(
             "this check covers {}",

@@ -56,7 +56,8 @@ impl Gaps {
         let has_host = tally.counters().any(|counter| is_shown(&counter.host));
         anyhow::ensure!(has_host, "no record is from {}", self.host.as_deref().unwrap_or("a host"));
 
-        let mut rows = RowWriter::new(session.format(), COLUMNS, session.stdout()?)?;
+        let mut rows =
+            RowWriter::new(session.format(), COLUMNS, session.stdout()?.outliving_its_reader())?;
         let text = |time: Option<Time>| Value::from(time.map(|time| time.to_string()));
         let write = |counter: &Counter, run: usize, gap: Gap| {
             if gap.length() >= self.min_length && is_shown(&counter.host) {

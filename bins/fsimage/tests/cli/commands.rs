@@ -147,6 +147,14 @@ fn diff_names_each_change() {
 }
 
 #[test]
+fn changes_that_nobody_reads_are_still_exit_code_1() {
+    let mut diff = crate::command(&fixture("tour"));
+    diff.args(["diff", "before.img", "plain.img", "--by", "path"]);
+    let printed = crate::finish(diff.stdout(std::io::pipe().unwrap().1), 1);
+    assert!(!printed.stderr.contains("pipe"), "{}", printed.stderr);
+}
+
+#[test]
 fn a_name_directory_stands_for_its_newest_complete_image() {
     let folder = tempfile::tempdir().unwrap();
     assert!(run_in(folder.path(), "report summary .", 2).stderr.contains("no fsimage_TXID"));

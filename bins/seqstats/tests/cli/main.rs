@@ -97,6 +97,13 @@ cp1005.eqiad.wmnet,,2,50,56,7,2026-03-01T10:22:27Z,2026-03-01T10:22:51Z
 }
 
 #[test]
+fn gaps_that_nobody_reads_are_still_exit_code_1() {
+    let mut gaps = Command::new(env!("CARGO_BIN_EXE_seqstats"));
+    gaps.arg("gaps").arg(fixture("camus")).stdout(std::io::pipe().unwrap().1);
+    assert_eq!(gaps.output().unwrap().status.code(), Some(1));
+}
+
+#[test]
 fn loss_is_shown_with_its_place_and_exit_code_1() {
     let run = compute(&fixture("gzip"), &["--format", "csv"]);
     let lines: Vec<_> = run.stdout.lines().collect();
