@@ -113,12 +113,11 @@ pub(crate) fn iso_text(milliseconds: i64) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 32, ..Default::default() })]
+        #![proptest_config(ProptestConfig::with_cases(32))]
 
         #[test]
         fn agrees_with_the_calendar_across_changes_of_offset(start in -1_i64 << 40..1 << 42) {

@@ -8,7 +8,6 @@ use hadoop_io::Locator;
 use howdah_core::{CancelToken, Context, Error, Location, Result};
 use howdah_tasks::{Dispatcher, Done, Executor, Receipt, Rehearsal, Task, shard_of, share_out};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const SHARDS: usize = 3;
 
@@ -54,7 +53,7 @@ fn count_letters(executor: impl Executor, words: &[String], context: &Context) -
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 16, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(16))]
 
     #[test]
     fn each_task_counts_once(words: Vec<String>, slots in 1..6_usize, seed: u64) {

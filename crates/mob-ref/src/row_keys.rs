@@ -219,12 +219,11 @@ mod tests {
     use std::collections::BTreeSet;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 32, ..Default::default() })]
+        #![proptest_config(ProptestConfig::with_cases(32))]
 
         #[test]
         fn keys_survive_spilling_serialising_and_a_union(

@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use quick_xml::events::Event;
 use report::{Bars, Card, Chart, Heatmap, Metrics, Page, Shade, Table, Treemap, Unit, Value};
 
@@ -95,7 +94,7 @@ fn a_page_stays_small_whatever_it_is_given() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn no_name_or_number_changes_the_structure(

@@ -56,12 +56,11 @@ pub(super) fn check_rows(report: Report, rows: usize) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+        #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
         fn keeps_what_sorting_would(numbers in proptest::collection::vec(0..50_u8, 0..200), most in 0..40_usize) {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use fsimage::{Context, Report, Survey, SurveyOptions};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::{Dump, ROOT, listing, wide_image};
 
@@ -43,7 +42,7 @@ fn a_path_beyond_the_limit_is_refused_only_where_it_would_be_printed() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 48, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(48))]
 
     #[test]
     fn directories_add_up_under_any_path_and_depth(

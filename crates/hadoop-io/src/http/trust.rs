@@ -186,7 +186,6 @@ fn tidy(bytes: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -222,8 +221,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_damaged_store_gives_no_more_than_it_held(at in 0..80_usize, byte: u8) {
             let mut store = fixture("two.jks");

@@ -115,7 +115,6 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -131,8 +130,7 @@ mod tests {
         let mut content = vec![0; SIZE as usize];
         fastrand::Rng::with_seed(1).fill(&mut content);
         let file = InputFile::from_bytes("file", content.clone());
-        let config =
-            ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() };
+        let config = ProptestConfig::with_cases(100);
         let ranges = |most| prop::collection::vec(range(), 0..most);
         proptest!(config, |(chunks in ranges(12), reads in ranges(30))| {
             let ahead = ReadAhead::new(file.clone(), chunks.clone());

@@ -2,7 +2,6 @@ use std::path::Path;
 
 use howdah_core::{InputFile, Result};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::lines::split_ranges;
@@ -62,7 +61,7 @@ fn bad_files_are_refused_with_the_cause() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn what_is_written_is_read(lengths in prop::collection::vec((0..9_usize, 0..60_000_usize), 0..9)) {

@@ -90,7 +90,7 @@ fn lzo_is_refused_by_name() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn streams_back_to_back_read_as_one(

@@ -59,7 +59,7 @@ fn reading_ahead_gives_the_same_lines_and_the_same_error() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(100))]
 
     #[test]
     fn every_line_is_read_once(text in "[ab\n]{0,60}", step in 1..20_u64) {

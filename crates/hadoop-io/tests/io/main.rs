@@ -12,9 +12,3 @@ mod lines;
 mod parquet;
 mod storage;
 mod wire;
-
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}

@@ -28,8 +28,6 @@ fn impossible_input_is_named() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
-
     #[test]
     fn integers_round_trip(values in prop::collection::vec((any::<i64>(), 0..64_u32), 0..20)) {
         let values: Vec<_> = values.into_iter().map(|(bits, shift)| bits >> shift).collect();

@@ -11,7 +11,7 @@ use hadoop_jobs::{
 use proptest::prelude::*;
 
 use crate::server::{Server, reply};
-use crate::{assert_fails, fixture, seeded};
+use crate::{assert_fails, fixture};
 
 const LINE: &str = "refined a record\n";
 
@@ -165,8 +165,6 @@ fn a_cut_or_foreign_file_is_an_error_that_names_it() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn damage_anywhere_gives_an_answer_or_an_error(offset in -300..700_isize, byte: u8) {
         for (mut bytes, stride) in [(fs::read(application("none").1).unwrap(), 1), (indexed_file(), 3)] {

@@ -12,18 +12,12 @@ mod yarn;
 
 use std::path::{Path, PathBuf};
 
-use proptest::test_runner::{Config, RngSeed};
-
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/jobs").join(name)
 }
 
 fn recorded(name: &str) -> String {
     std::fs::read_to_string(fixture("replies").join(name)).unwrap()
-}
-
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 #[track_caller]

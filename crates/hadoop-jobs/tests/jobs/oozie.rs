@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::server::{Server, ok};
-use crate::{assert_fails, recorded, seeded};
+use crate::{assert_fails, recorded};
 
 const COORDINATOR: &str = "0000001-160501000000000-oozie-oozi-C";
 
@@ -132,8 +132,6 @@ fn a_rerun_keeps_outputs_unless_told_and_notices_what_oozie_left_out() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn an_id_that_parses_is_spelled_the_same_way_again(
         text in "(job_|application_)?[0-9é]{0,3}[-_][0-9a-]{0,4}(-[BCW](@[0-9a@]{0,2})?)?"

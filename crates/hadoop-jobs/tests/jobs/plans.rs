@@ -5,7 +5,7 @@ use jiff::ToSpan;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
-use crate::{assert_fails, fixture, seeded};
+use crate::{assert_fails, fixture};
 
 fn plan(graph: &Graph, source: &str, hours: &[&str]) -> hadoop_jobs::Result<Plan> {
     let hours: Vec<_> = hours.iter().map(|hours| parse_times(hours).unwrap()).collect();
@@ -98,7 +98,7 @@ fn times_are_read_in_their_usual_spellings() {
 }
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 64, ..seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     /// Each period of the reader is asked whether its window holds any changed moment.
     #[test]

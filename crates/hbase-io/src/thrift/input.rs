@@ -251,13 +251,10 @@ impl<R: Read> TInputProtocol for BoundedInput<R> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn garbage_is_an_error_or_a_value_no_larger_than_itself(
             tail in prop::collection::vec(prop_oneof![0..16_u8, any::<u8>()], 0..200),

@@ -125,7 +125,6 @@ impl Read for Sealed {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -149,8 +148,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_changed_or_cut_answer_gives_its_own_token_or_an_error(
             changes in prop::collection::vec((0..10_usize, prop_oneof![0..7_u8, any::<u8>()]), 0..3),

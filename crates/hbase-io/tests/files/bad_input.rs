@@ -4,7 +4,6 @@ use std::process::Command;
 
 use hbase_io::{CellKind, Context, HFile, InputFile, KeyRange, Result};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use crate::{fixture, list, live_scan, open_table, scan_all};
@@ -191,7 +190,7 @@ const FAMILIES: &[&str] =
     &["none-gz", "prefix-snappy", "diff-lz4", "fast_diff-none", "row_index_v1-zstd", "tags"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 400, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(400))]
 
     #[test]
     fn a_changed_byte_is_an_error_or_changes_no_cell(

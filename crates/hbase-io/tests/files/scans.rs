@@ -5,7 +5,6 @@ use hbase_io::{
     Area, Context, FileScanner, HFile, KeyRange, Location, Root, Row, Scan, Scanner, Snapshot,
 };
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::{fixture, list, live_scan, open_table, scan_all, scan_ranges};
 
@@ -82,7 +81,7 @@ fn a_sound_file_is_salvaged_whole() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 24, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn any_division_gives_the_same_cells(

@@ -40,8 +40,6 @@ fn both_kinds_serialise() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
-
     #[test]
     fn any_division_merges_to_the_whole(
         parts in prop::collection::vec(prop::collection::vec((any::<u64>(), 0..64_u32), 0..20), 0..6),

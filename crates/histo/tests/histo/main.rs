@@ -8,9 +8,3 @@ mod reading;
 mod scales;
 #[cfg(feature = "serde")]
 mod stored;
-
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}

@@ -76,8 +76,6 @@ fn impossible_scales_and_merges_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
-
     #[test]
     fn a_value_lies_in_its_bucket(
         values in prop::collection::vec(any_value(), 50),

@@ -5,7 +5,6 @@ use std::fs;
 use mob_ref::tasks::{Dispatcher, Rehearsal, Task};
 use mob_ref::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::report::assert_is_the_java_jobs;
 use crate::sandbox::{Sandbox, fixture, fixture_root, list};
@@ -37,7 +36,7 @@ fn assert_verifies_as_here(
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 8, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(8))]
 
     #[test]
     fn any_loss_in_a_table_of_several_regions(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 use seqstats::{Context, CounterStats, Doubt, Error, Magnitude, Verdict};
 
-use crate::{HOUR, Point, report_of, seeded, tally_of};
+use crate::{HOUR, Point, report_of, tally_of};
 
 /// One number a second.
 fn steadily(numbers: impl IntoIterator<Item = i64>) -> Vec<Point> {
@@ -138,7 +138,7 @@ pub(crate) fn any_points() -> impl Strategy<Value = Vec<Point>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(ProptestConfig::with_cases(500))]
 
     #[test]
     fn the_gaps_make_up_what_each_run_misses(points in any_points()) {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use seqstats::{ComputeOptions, Flaw, Report};
 use serde_json::{Value, json};
 
-use crate::{HOUR, compute_bytes, seeded};
+use crate::{HOUR, compute_bytes};
 
 const CLEAN: &str = r#"{"hostname":"a","sequence":1,"dt":"2026-03-01T10:00:01"}
 {"hostname":"a","sequence":3,"dt":"2026-03-01T10:00:03"}
@@ -156,7 +156,7 @@ fn any_json() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(ProptestConfig::with_cases(300))]
 
     #[test]
     fn the_wanted_fields_are_found_among_any_others(

@@ -5,8 +5,6 @@ use std::fs;
 use proptest::prelude::*;
 use seqstats::{Archive, Hour, Location, Partition};
 
-use crate::seeded;
-
 #[test]
 fn an_hour_is_read_in_the_usual_spellings() {
     for text in [
@@ -87,7 +85,7 @@ fn an_hour_in_two_places_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(ProptestConfig::with_cases(300))]
 
     #[test]
     fn an_hour_survives_its_name_and_its_path(later in -600_000..800_000_i64) {

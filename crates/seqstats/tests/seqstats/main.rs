@@ -19,7 +19,6 @@ mod verdicts;
 
 use std::fs;
 
-use proptest::test_runner::{Config, RngSeed};
 use seqstats::{ComputeOptions, Context, Location, Record, Report, Result, Tally, compute};
 
 /// 2026-03-01T10:00:00Z.
@@ -27,10 +26,6 @@ const HOUR: i64 = 1_772_359_200;
 
 /// A record's number, and its time in seconds from [`HOUR`].
 type Point = (Option<i64>, Option<i64>);
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 fn tally_of(points: &[Point], context: &Context) -> Tally {
     let mut tally = Tally::new(&ComputeOptions::new(), context);

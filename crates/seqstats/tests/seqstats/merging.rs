@@ -6,7 +6,7 @@ use seqstats::{ComputeOptions, Context, Error, Split, Tally, compute, plan, work
 use crate::counting::any_points;
 use crate::fixtures::fixture;
 use crate::generator::Story;
-use crate::{report_of, seeded, tally_of};
+use crate::{report_of, tally_of};
 
 fn saved(tally: &Tally) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -15,7 +15,7 @@ fn saved(tally: &Tally) -> Vec<u8> {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(ProptestConfig::with_cases(100))]
 
     #[test]
     fn any_division_order_and_grouping_gives_one_report(points in any_points(), seed: u64) {

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use seqstats::tasks::{Dispatcher, Rehearsal, Task};
 use seqstats::{ComputeOptions, Context, Location, Locator, compute, compute_on, compute_task};
 
+use crate::HOUR;
 use crate::fixtures::{fixture, formats};
-use crate::{HOUR, seeded};
 
 fn dispatcher(folder: &Path, slots: usize, seed: u64) -> Dispatcher<'static> {
     let (locator, context) = (Locator::new(), Context::new().with_threads(1).with_memory(0));
@@ -30,7 +30,7 @@ fn any_line() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn any_files_give_the_local_report_or_error(

@@ -104,7 +104,6 @@ fn list_parts(text: &[u8], parts: &mut Vec<Part>) -> Result<usize, Fault> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::Row;
@@ -135,11 +134,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 1000,
-            rng_seed: RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(1000))]
 
         #[test]
         fn the_short_cut_agrees_with_the_canonical_forms(pair in pair()) {

@@ -45,17 +45,12 @@ fn take_pair<'a>(maps: &mut [Fields<'a>; 2]) -> Option<Pair<'a>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::{Row, Value};
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 1000,
-            rng_seed: RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(1000))]
 
         #[test]
         fn only_equal_fields_are_passed_over(

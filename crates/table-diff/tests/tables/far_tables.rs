@@ -4,7 +4,6 @@ use std::io::{self, Read};
 use std::time::Duration;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use table_diff::*;
 
 use crate::support::*;
@@ -97,9 +96,7 @@ fn the_classic_traps_of_checksums_are_seen() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 12, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(12))]
 
     #[test]
     fn local_link_and_digest_runs_agree(

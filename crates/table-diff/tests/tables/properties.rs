@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 use table_diff::{CompareOptions, Context, ImportOptions, RepairOptions, Row, Side};
 
@@ -50,7 +49,7 @@ pub(crate) fn site([src, dst]: &[Model; 2], layouts: [u8; 2]) -> Site {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn the_counts_are_right_and_a_repair_makes_the_tables_equal(tables in tables(), layouts: [u8; 2]) {

@@ -3,7 +3,6 @@
 use std::fs;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use table_diff::tasks::{Dispatcher, Rehearsal, Task};
 use table_diff::*;
 
@@ -70,7 +69,7 @@ fn files(site: &Site) -> impl Fn(Side) -> Result<Box<dyn Table>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 24, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn any_tables_and_options(

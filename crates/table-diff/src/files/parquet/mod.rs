@@ -35,7 +35,7 @@ const MOST_OPEN_FILES: usize = 64;
 pub(crate) struct Footer {
     shape: Arc<Shape>,
     row_group_sizes: Vec<u64>,
-    reader: Option<Reader>,
+    reader: Option<Box<Reader>>,
 }
 
 impl Footer {
@@ -56,7 +56,7 @@ impl Footer {
                 .iter()
                 .map(size)
                 .collect(),
-            reader: (count <= MOST_OPEN_FILES).then_some(reader),
+            reader: (count <= MOST_OPEN_FILES).then(|| reader.into()),
         })
     }
 
@@ -67,7 +67,8 @@ impl Footer {
     }
 
     pub(super) fn reader(&self, file: &TableFile) -> Result<Reader> {
-        let reader = self.reader.clone().map_or_else(|| Reader::open(file.reopen()?), Ok)?;
+        let reader =
+            self.reader.as_deref().cloned().map_or_else(|| Reader::open(file.reopen()?), Ok)?;
         Ok(Reader { path_fields: file.path_fields.clone(), ..reader })
     }
 }

@@ -227,7 +227,6 @@ fn put_bytes(bytes: &[u8], room: &mut [u8]) -> usize {
 mod tests {
     use arrow_array::builder::{BinaryViewBuilder, ListBuilder};
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -255,11 +254,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 100,
-            rng_seed: RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(100))]
 
         #[test]
         fn a_row_is_the_same_whatever_was_asked_for_before(

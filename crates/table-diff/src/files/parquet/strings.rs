@@ -125,7 +125,6 @@ impl View {
 mod tests {
     use arrow_array::builder::BinaryViewBuilder;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -138,11 +137,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 3000,
-            rng_seed: RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(3000))]
 
         #[test]
         fn runs_are_the_same_only_if_each_value_is(
