@@ -1,5 +1,7 @@
 //! Our output beside that of oiv and of the NameNode.
 
+use parquet::file::reader::SerializedFileReader;
+
 use crate::{answer, command, finish, fixture, run, run_in};
 
 /// See `xtask/java/fsimage/Answers.java` for the format of `cases.tsv`.
@@ -72,12 +74,13 @@ fn a_dump_gives_the_same_table_as_its_image() {
                 "-o",
             ]);
             finish(export.arg(table.path()), 0);
-            std::fs::read(
-                table.path().join("odate=2026-03-01/cluster=c/part-00000-000.snappy.parquet"),
-            )
-            .unwrap()
+            let file = "odate=2026-03-01/cluster=c/part-00000-000.snappy.parquet";
+            let rows = SerializedFileReader::try_from(&*table.path().join(file)).unwrap();
+            let mut rows: Vec<_> = rows.into_iter().map(|row| row.unwrap().to_string()).collect();
+            rows.sort();
+            rows
         });
-        assert!(from_image == from_dump, "{set}, {schema}");
+        assert!(from_image == from_dump && !from_dump.is_empty(), "{set}, {schema}");
     }
 }
 
