@@ -21,6 +21,7 @@ mod mob_ref;
 mod process;
 mod project;
 mod relay;
+mod remote;
 mod reports;
 mod secure;
 mod seqstats;
@@ -102,6 +103,7 @@ enum ToolName {
     Faults,
     Spark,
     Tiny,
+    Remote,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -155,6 +157,7 @@ impl Selection {
             ToolName::Faults => faults::CHORES,
             ToolName::Spark => spark::CHORES,
             ToolName::Tiny => tiny::CHORES,
+            ToolName::Remote => remote::CHORES,
         })
     }
 }

@@ -33,7 +33,7 @@ const SHAPES: [(&str, &str, u64); 7] = [
     ("plain", "json.gz", 1_000_000),
 ];
 
-pub(super) fn tables() -> Result<PathBuf> {
+pub(crate) fn large_tables() -> Result<PathBuf> {
     generated("table-diff", |directory| generate(directory, ROWS, &["json"]))
 }
 
@@ -42,7 +42,7 @@ fn generate(directory: &Path, rows: u64, more_formats: &[&str]) -> Result<()> {
 }
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
-    let directory = tables()?;
+    let directory = large_tables()?;
     for (job, src, dst, goal) in JOBS {
         if !bench.wants(job) {
             continue;
@@ -104,7 +104,7 @@ fn ten_times(bench: &mut Bench) -> Result<()> {
         if bench.wants_large("50 million rows", &job) {
             let large = generated("table-diff-50m", |it| generate(it, 10 * ROWS, &[]))?;
             let time = |it: &Path| ours(bench, &it.join("src.parquet"), &it.join(dst));
-            let (small, large) = (time(&tables()?)?, time(&large)?);
+            let (small, large) = (time(&large_tables()?)?, time(&large)?);
             let counts = &large.printed.json()?[0];
             ensure!(counts["equal"] == 49_940_000 && counts["ops_for_dst"] == 60_000, "{counts}");
             bench.record_growth(&job, &large, small, 10.0);

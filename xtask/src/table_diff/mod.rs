@@ -16,13 +16,14 @@ use crate::bench::Bench;
 use crate::cluster::{Cluster, ClusterOptions};
 use crate::process::Run;
 use crate::project::{Binaries, fresh_dir, heading, python, root, scratch_dir};
+pub(crate) use bench::large_tables;
 pub(crate) use hbase::Tables;
 
 pub(crate) const CHORES: Chores = Chores {
     demo,
     fixtures,
     interop: interop::run,
-    generate: || bench::tables().map(drop),
+    generate: || large_tables().map(drop),
     bench: benchmarks,
 };
 
