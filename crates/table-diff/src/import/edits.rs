@@ -172,10 +172,14 @@ impl Edits {
     ) -> Result<Option<Option<NewRow>>> {
         let key = batch.key_of(row);
         let Some(edit) = self.get(key).filter(|edit| edit.is_due()) else { return Ok(None) };
-        let (put, mut buffer) = (self.put(edit)?, RowBuffer::default());
-        let json = (batch.stored(row, &mut buffer).json())
-            .and_then(|old| self.selection.apply(&old, put.as_deref()))
-            .map_err(|reason| self.cannot_apply(file, key, reason))?;
+        let put = self.put(edit)?;
+        let json = if self.selection.is_everything() {
+            put.as_deref().map(<[u8]>::to_vec)
+        } else {
+            (batch.stored(row, &mut RowBuffer::default()).json())
+                .and_then(|old| self.selection.apply(&old, put.as_deref()))
+                .map_err(|reason| self.cannot_apply(file, key, reason))?
+        };
         Ok(Some(json.map(|json| NewRow { json, key: key.to_vec(), is_cleared: put.is_none() })))
     }
 

@@ -125,8 +125,9 @@ pub fn import_table(
 
     context.begin("rewriting files", Some(rewrites.len() as u64), Unit::Items);
     if options.dry_run {
+        let share = share_of_each(&rewrites, context);
         context.map(&rewrites, |rewrite| {
-            rewrite.model.rewrite(&rewrite.edits, &mut io::sink(), context)
+            rewrite.model.rewrite(&rewrite.edits, &mut io::sink(), &share)
         })?;
     } else {
         replace(&table, &rewrites, context)?;
@@ -138,10 +139,11 @@ fn replace(table: &FileTable, rewrites: &[Rewrite<'_>], context: &Context) -> Re
     let mut replacement = Replacement::new(table.root());
     let outputs =
         rewrites.iter().map(|rewrite| (rewrite, replacement.create(&rewrite.target, rewrite.old)));
+    let share = share_of_each(rewrites, context);
     let written = context.map(outputs, |(Rewrite { model, edits, target, .. }, output)| {
         let ((file, location), failed) = (output?, Error::writing(target));
         let mut file = BufWriter::with_capacity(1 << 20, file);
-        model.rewrite(edits, &mut file, context)?;
+        model.rewrite(edits, &mut file, &share)?;
         let mut file = file.into_inner().map_err(|error| failed(error.into_error()))?;
         file.close(true).map_err(failed)?;
         context.advance(1)?;
@@ -149,4 +151,11 @@ fn replace(table: &FileTable, rewrites: &[Rewrite<'_>], context: &Context) -> Re
     })?;
     survey::read_back(&table.with_files(written), rewrites, context)?;
     replacement.commit()
+}
+
+/// With fewer files than threads, each file gets several.
+fn share_of_each(rewrites: &[Rewrite<'_>], context: &Context) -> Context {
+    let files = rewrites.len().clamp(1, context.threads());
+    let memory = context.memory() / files as u64;
+    context.clone().with_threads(context.threads() / files).with_memory(memory)
 }

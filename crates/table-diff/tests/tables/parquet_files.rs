@@ -1,6 +1,12 @@
 use std::fs::{self, File};
+use std::sync::Arc;
 
+use arrow_array::{ArrayRef, Int64Array, RecordBatch};
+use parquet::arrow::ArrowWriter;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::properties::WriterProperties;
+use parquet::file::reader::SerializedFileReader;
+use parquet::record::RowAccessor;
 use table_diff::*;
 
 use crate::support::{Site, assert_fails, columns, counts, fixture, src_is_master};
@@ -166,4 +172,34 @@ fn a_damaged_file_never_panics() {
     let by_note = CompareOptions::new().with_key("note".parse().unwrap());
     let site = Site::of_fixtures("orders.parquet", "orders.parquet");
     assert_fails(site.compare(&by_note), "src: row 1: the key field `note` is missing or null");
+}
+
+#[test]
+fn row_groups_that_are_copied_edited_and_emptied_keep_their_order_on_any_number_of_threads() {
+    let write = |site: &Site, name, ids: Vec<i64>, value: fn(i64) -> i64| {
+        let values = Int64Array::from_iter_values(ids.iter().copied().map(value));
+        let columns: [(_, ArrayRef); 2] =
+            [("_id", Arc::new(Int64Array::from(ids))), ("v", Arc::new(values))];
+        let batch = RecordBatch::try_from_iter(columns).unwrap();
+        let small = WriterProperties::builder().set_max_row_group_row_count(Some(10));
+        let small = small.set_dictionary_enabled(false).build();
+        let file = File::create(site.path(name)).unwrap();
+        let mut writer = ArrowWriter::try_new(file, batch.schema(), Some(small)).unwrap();
+        writer.write(&batch).unwrap();
+        writer.close().unwrap();
+    };
+    let [one, four] = [1, 4].map(|threads| {
+        let mut site = Site::empty();
+        site.context = Context::new().with_threads(threads);
+        write(&site, "src", (0..30).chain(40..205).collect(), |id| i64::from(id % 25 == 0));
+        write(&site, "dst", (0..200).collect(), |_| 0);
+        let summary = site.mend(&CompareOptions::new());
+        assert_eq!((summary.updated, summary.deleted, summary.inserted), (8, 10, 5));
+
+        let mended = SerializedFileReader::try_from(&*site.path("dst")).unwrap();
+        let ids = mended.into_iter().map(|row| row.unwrap().get_long(0).unwrap());
+        assert!(ids.eq((0..30).chain(40..205)));
+        fs::read(site.path("dst")).unwrap()
+    });
+    assert!(one == four);
 }

@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
-use parquet::basic::{Compression, Type as Physical};
+use parquet::arrow::arrow_writer::{
+    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
+};
+use parquet::basic::{Compression, Encoding, Type as Physical};
 use parquet::bloom_filter::Sbbf;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
@@ -20,13 +22,23 @@ use super::{Reader, schema};
 pub(super) struct Writer<'a> {
     model: &'a Reader,
     file: SerializedFileWriter<&'a mut (dyn Write + Send)>,
-    factory: ArrowRowGroupWriterFactory,
-    /// The columns of the row group that is being written, if one is.
-    columns: Vec<ArrowColumnWriter>,
 }
 
+/// Starts row groups for a [`Writer`], on any thread.
+pub(super) struct Encoder<'a> {
+    model: &'a Reader,
+    factory: ArrowRowGroupWriterFactory,
+}
+
+/// The columns of a row group that is being encoded: none until it has a row.
+#[derive(Default)]
+pub(super) struct RowGroup(Vec<ArrowColumnWriter>);
+
 impl<'a> Writer<'a> {
-    pub(super) fn new(model: &'a Reader, output: &'a mut (dyn Write + Send)) -> Result<Self> {
+    pub(super) fn new(
+        model: &'a Reader,
+        output: &'a mut (dyn Write + Send),
+    ) -> Result<(Self, Encoder<'a>)> {
         let footer = model.original.metadata().metadata();
         let stored = footer.file_metadata().schema_descr();
         let mut properties = WriterProperties::builder()
@@ -39,6 +51,13 @@ impl<'a> Writer<'a> {
                 properties = properties.set_column_bloom_filter_enabled(path.clone(), true);
             }
         }
+        for (position, column) in stored.columns().iter().enumerate() {
+            // A dictionary that paid in none of several row groups is not worth trying again.
+            let mut chunks = footer.row_groups().iter().filter_map(|it| it.columns().get(position));
+            if footer.num_row_groups() > 1 && !chunks.any(has_dictionary) {
+                properties = properties.set_column_dictionary_enabled(column.path().clone(), false);
+            }
+        }
         for column in stored.columns().iter().filter(|column| is_int96(column)) {
             properties = properties
                 .set_column_statistics_enabled(column.path().clone(), EnabledStatistics::None)
@@ -49,15 +68,10 @@ impl<'a> Writer<'a> {
         let properties = Arc::new(properties.set_offset_index_disabled(true).build());
         let stand_in =
             SerializedFileWriter::new(io::sink(), schema::writable(stored)?, properties.clone())?;
-        Ok(Self {
-            model,
-            file: SerializedFileWriter::new(output, stored.root_schema_ptr(), properties)?,
-            factory: ArrowRowGroupWriterFactory::try_new(
-                &stand_in,
-                model.bare.metadata().schema().clone(),
-            )?,
-            columns: Vec::new(),
-        })
+        let arrow_schema = model.bare.metadata().schema().clone();
+        let factory = ArrowRowGroupWriterFactory::try_new(&stand_in, arrow_schema)?;
+        let file = SerializedFileWriter::new(output, stored.root_schema_ptr(), properties)?;
+        Ok((Self { model, file }, Encoder { model, factory }))
     }
 
     /// Copies a row group of the model without decoding it.
@@ -84,29 +98,14 @@ impl<'a> Writer<'a> {
         copy.close().map(drop)
     }
 
-    /// Adds rows to the open row group, or to a new one. Gives the size of that group so far.
-    pub(super) fn write(&mut self, arrays: &[ArrayRef]) -> Result<usize> {
-        if self.columns.is_empty() {
-            self.columns =
-                self.factory.create_column_writers(self.file.flushed_row_groups().len())?;
-        }
-        let mut columns = self.columns.iter_mut();
-        for (field, array) in self.model.bare.metadata().schema().fields().iter().zip(arrays) {
-            for (leaf, column) in compute_leaves(field, array)?.iter().zip(&mut columns) {
-                column.write(leaf)?;
-            }
-        }
-        Ok(self.columns.iter().map(ArrowColumnWriter::get_estimated_total_bytes).sum())
-    }
-
-    pub(super) fn end_row_group(&mut self) -> Result<()> {
-        if self.columns.is_empty() {
+    /// Adds what [`RowGroup::close`] gave.
+    pub(super) fn append(&mut self, chunks: Vec<ArrowColumnChunk>) -> Result<()> {
+        if chunks.is_empty() {
             return Ok(());
         }
         let mut group = self.file.next_row_group()?;
         let stored = self.model.original.metadata().parquet_schema().columns();
-        for (column, descriptor) in self.columns.drain(..).zip(stored) {
-            let mut chunk = column.close()?;
+        for (mut chunk, descriptor) in chunks.into_iter().zip(stored) {
             if is_int96(descriptor) {
                 chunk.close_mut().metadata = relabel(&chunk.close().metadata, descriptor)?;
             }
@@ -115,10 +114,41 @@ impl<'a> Writer<'a> {
         group.close().map(drop)
     }
 
-    pub(super) fn finish(mut self) -> Result<()> {
-        self.end_row_group()?;
+    pub(super) fn finish(self) -> Result<()> {
         self.file.close().map(drop)
     }
+}
+
+impl Encoder<'_> {
+    /// Adds rows to `group`, and gives its size so far.
+    pub(super) fn write(
+        &self,
+        RowGroup(group): &mut RowGroup,
+        arrays: &[ArrayRef],
+    ) -> Result<usize> {
+        if group.is_empty() {
+            // Only encryption needs to know a row group's number.
+            *group = self.factory.create_column_writers(0)?;
+        }
+        let mut columns = group.iter_mut();
+        for (field, array) in self.model.bare.metadata().schema().fields().iter().zip(arrays) {
+            for (leaf, column) in compute_leaves(field, array)?.iter().zip(&mut columns) {
+                column.write(leaf)?;
+            }
+        }
+        Ok(group.iter().map(ArrowColumnWriter::get_estimated_total_bytes).sum())
+    }
+}
+
+impl RowGroup {
+    /// Leaves it empty.
+    pub(super) fn close(&mut self) -> Result<Vec<ArrowColumnChunk>> {
+        self.0.drain(..).map(ArrowColumnWriter::close).collect()
+    }
+}
+
+fn has_dictionary(chunk: &ColumnChunkMetaData) -> bool {
+    chunk.encodings().any(|it| matches!(it, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY))
 }
 
 fn is_int96(column: &ColumnDescPtr) -> bool {
