@@ -33,7 +33,11 @@ pub(super) fn run(interop: &Interop) -> Result<()> {
         repair(interop, &at("src.json"), &at("parts"), &at("json-ops"))
     })?;
     check("table-diff repairs Parquet in HDFS from local JSON", || {
-        repair(interop, &text(&local.join("src.json")), &at("dst.parquet"), &at("parquet-ops"))
+        let (table, owner) = (at("dst.parquet"), "etl:analysts");
+        interop.cluster.dfs().args(["-chown", owner, &table]).run()?;
+        repair(interop, &text(&local.join("src.json")), &table, &at("parquet-ops"))?;
+        let after = interop.cluster.dfs().args(["-stat", "%u:%g", &table]).run()?.text();
+        ensure_same("the owner", after.trim(), owner)
     })?;
     check("Hadoop reads table-diff's repair files as formatresult does", || {
         hadoop_agrees(interop, &at("json-ops/out/opsForDst"))

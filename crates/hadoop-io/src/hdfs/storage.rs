@@ -143,6 +143,18 @@ impl Storage for HdfsStorage {
         self.move_to(from, to, true)
     }
 
+    fn copy_owner(&self, from: &Path, to: &Path) {
+        let (client, Ok(from), Ok(to)) = (&self.service.client, normalise(from), normalise(to))
+        else {
+            return;
+        };
+        let Ok(old) = self.send(Request::Look, || client.get_file_info(&from)) else { return };
+        let set =
+            |owner| self.send(Request::Change, || client.set_owner(&to, owner, Some(&old.group)));
+        // Only a superuser may give a file away, but anyone may choose among their own groups.
+        let _ = set(Some(&old.owner)).or_else(|_| set(None));
+    }
+
     fn remove_all(&self, path: &Path) -> io::Result<()> {
         let path = normalise(path)?;
         self.send(Request::Change, || self.service.client.delete(&path, true)).map(drop)

@@ -166,6 +166,12 @@ impl Storage for ViewFs {
         from.storage().rename_over(from.path(), to.path())
     }
 
+    fn copy_owner(&self, from: &Path, to: &Path) {
+        if let Ok((from, to)) = self.ends(from, to) {
+            from.storage().copy_owner(from.path(), to.path());
+        }
+    }
+
     fn remove_all(&self, path: &Path) -> io::Result<()> {
         let Resolved { location, .. } = self.movable(path)?;
         location.storage().remove_all(location.path())

@@ -145,6 +145,17 @@ fn older_layouts_are_found_and_other_formats_refused() {
 }
 
 #[test]
+fn nodes_that_wrote_in_different_layouts_are_all_read() {
+    let ((id, file), root) = (application("none"), tempfile::tempdir().unwrap());
+    for (parent, node) in [("logs", "older"), ("bucket-logs-tfile/0001", "newer")] {
+        let directory = root.path().join("etl").join(parent).join(id.to_string());
+        fs::create_dir_all(&directory).unwrap();
+        fs::copy(&file, directory.join(node)).unwrap();
+    }
+    assert_eq!(read(root.path(), &id, &LogOptions::new().with_files(["stdout"])).unwrap().len(), 4);
+}
+
+#[test]
 fn a_cut_or_foreign_file_is_an_error_that_names_it() {
     let whole = fs::read(application("gz").1).unwrap();
     for length in [16, 100, whole.len() / 2, whole.len() - 1] {

@@ -40,9 +40,6 @@ impl Replacement {
         };
         let file = target.storage().create(temporary.path(), old.map(|old| old.mode));
         let file = file.map_err(Error::writing(&target))?;
-        if old.is_some() {
-            target.storage().copy_owner(target.path(), temporary.path());
-        }
         self.staged.push(Staged { temporary: temporary.clone(), target, old });
         Ok((file, temporary))
     }
@@ -57,6 +54,10 @@ impl Replacement {
             }
         }
         for staged in &self.staged {
+            let Staged { target, temporary, old } = staged;
+            if old.is_some() {
+                target.storage().copy_owner(target.path(), temporary.path());
+            }
             staged.remove_checksum()?;
         }
         if self.staged.len() > 1 && self.swap_directory().is_ok() {
