@@ -3,6 +3,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use hadoop_io::Locator;
+use hadoop_io::conf::Configuration;
 use hadoop_io::http::Trust;
 use howdah_core::{Context, Location};
 use howdah_tasks::Assignment;
@@ -65,6 +66,21 @@ impl Session {
     /// The location of a path or URI that the user typed.
     pub fn locate(&self, path_or_uri: impl AsRef<OsStr>) -> howdah_core::Result<Location> {
         self.locator.locate(path_or_uri)
+    }
+
+    /// The HBase root that the user typed, or else the site's. `advice` says how to type one.
+    pub fn locate_hbase_root(
+        &self,
+        typed: Option<impl AsRef<OsStr>>,
+        advice: &str,
+    ) -> anyhow::Result<Location> {
+        if let Some(root) = typed {
+            return Ok(self.locate(root)?);
+        }
+        let root = self.locator.locate_setting(&Configuration::for_hbase()?, "hbase.rootdir")?;
+        root.ok_or_else(|| {
+            anyhow::anyhow!("{advice}, or set HBASE_CONF_DIR to the folder of hbase-site.xml")
+        })
     }
 
     /// Prints a result. A closed pipe is no error here, so the exit code still tells the verdict.

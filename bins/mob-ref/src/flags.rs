@@ -2,9 +2,8 @@
 
 use std::ffi::OsString;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use howdah_cli::Session;
-use mob_ref::conf::Configuration;
 use mob_ref::{Root, Selection, TableName};
 
 #[derive(clap::Args)]
@@ -25,14 +24,7 @@ pub(crate) struct SelectionFlags {
 
 impl RootFlag {
     pub(crate) fn open(&self, session: &Session) -> Result<Root> {
-        let location = match &self.root {
-            Some(root) => session.locate(root)?,
-            None => session
-                .locator()
-                .locate_setting(&Configuration::for_hbase()?, "hbase.rootdir")?
-                .context("give --root, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?,
-        };
-        Ok(Root::open(&location)?)
+        Ok(Root::open(&session.locate_hbase_root(self.root.as_ref(), "give --root")?)?)
     }
 }
 

@@ -6,7 +6,6 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 use howdah_cli::{GatewayFlags, Session, parse_moment};
 use jiff::tz::TimeZone;
-use table_diff::conf::Configuration;
 use table_diff::{CellView, HBaseTable, KeyRange, Root};
 
 /// Both sides judge TTLs at one moment.
@@ -91,14 +90,7 @@ pub(crate) fn open(uri: &str, gateway: &GatewayFlags, session: &Session) -> Resu
 }
 
 fn open_root(typed: Option<&str>, session: &Session) -> Result<Root> {
-    let location = match typed {
-        Some(root) => session.locate(root)?,
-        None => session
-            .locator()
-            .locate_setting(&Configuration::for_hbase()?, "hbase.rootdir")?
-            .context("add ?root=URI, or set HBASE_CONF_DIR to the folder of hbase-site.xml")?,
-    };
-    Ok(Root::open(&location)?)
+    Ok(Root::open(&session.locate_hbase_root(typed, "add ?root=URI")?)?)
 }
 
 /// A number is always a timestamp, as an application may set those as it likes.

@@ -149,6 +149,20 @@ impl<'a> Cursor<'a> {
         self.take(usize::try_from(length).map_err(|_| WireError::Truncated)?)
     }
 
+    /// Bytes after their length in two bytes, as Java's `writeUTF` has it.
+    #[inline]
+    pub fn after_u16(&mut self) -> Result<&'a [u8], WireError> {
+        let length = self.u16()?;
+        self.take(length.into())
+    }
+
+    /// Bytes after their length in four bytes.
+    #[inline(always)]
+    pub fn after_u32(&mut self) -> Result<&'a [u8], WireError> {
+        let length = self.u32()?;
+        self.take(length as usize)
+    }
+
     /// Hadoop's `VLong` or `VInt`, which is not protobuf's varint.
     #[inline]
     pub fn vlong(&mut self) -> Result<i64, WireError> {

@@ -14,24 +14,16 @@ pub(super) fn certificates(store: &[u8]) -> Option<Vec<&[u8]>> {
     input.u32().ok().filter(|&version| version == VERSION)?;
     let mut found = Vec::new();
     for _ in 0..input.u32().ok()? {
-        let (kind, _alias, _date) = (input.u32().ok()?, text(input)?, input.i64().ok()?);
+        let (kind, _alias, _date) = (input.u32().ok()?, input.after_u16().ok()?, input.i64().ok()?);
         let chain_length = match kind {
-            KEY_ENTRY => bytes(input).and_then(|_key| input.u32().ok())?,
+            KEY_ENTRY => input.after_u32().and_then(|_key| input.u32()).ok()?,
             TRUSTED_ENTRY => 1,
             _ => return None,
         };
         for position in 0..chain_length {
-            let (_format, certificate) = (text(input)?, bytes(input)?);
+            let (_format, certificate) = (input.after_u16().ok()?, input.after_u32().ok()?);
             found.extend((position == 0).then_some(certificate));
         }
     }
     Some(found)
-}
-
-fn text<'a>(input: &mut Cursor<'a>) -> Option<&'a [u8]> {
-    input.u16().and_then(|length| input.take(length.into())).ok()
-}
-
-fn bytes<'a>(input: &mut Cursor<'a>) -> Option<&'a [u8]> {
-    input.u32().and_then(|length| input.take(length as usize)).ok()
 }

@@ -40,8 +40,7 @@ pub(super) struct StoredLog {
 /// The name of the file that a checkpoint is for, and where its last whole round ends.
 pub(super) fn parse_checkpoint(bytes: &[u8]) -> Option<(&[u8], u64)> {
     let mut input = Cursor::new(bytes);
-    let length = input.u32().ok()?;
-    Some((input.take(length as usize).ok()?, input.i64().ok()?.try_into().ok()?))
+    Some((input.after_u32().ok()?, input.i64().ok()?.try_into().ok()?))
 }
 
 impl Index {

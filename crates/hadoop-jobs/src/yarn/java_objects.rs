@@ -131,11 +131,12 @@ impl<'a, F: FnMut(Object<'a>) -> io::Result<()>> Parser<'a, F> {
     }
 
     fn new_class(&mut self, depth: usize) -> Result<Value<'a>, Stop> {
-        let (name, _version, flags) = (self.name()?, self.input.i64()?, self.input.u8()?);
+        let (name, _version, flags) =
+            (self.input.after_u16()?, self.input.i64()?, self.input.u8()?);
         let (handle, mut fields) = (self.handles.len(), Vec::new());
         self.handles.push(Value::Other);
         for _ in 0..self.input.u16()? {
-            if let (b'L' | b'[', _) = fields.push_mut((self.input.u8()?, self.name()?)) {
+            if let (b'L' | b'[', _) = fields.push_mut((self.input.u8()?, self.input.after_u16()?)) {
                 let _type_name = self.value(depth)?;
             }
         }
@@ -184,11 +185,6 @@ impl<'a, F: FnMut(Object<'a>) -> io::Result<()>> Parser<'a, F> {
                 _ => self.value(depth).map(drop)?,
             }
         }
-    }
-
-    fn name(&mut self) -> Result<&'a [u8], WireError> {
-        let length = self.input.u16()?;
-        self.input.take(length.into())
     }
 }
 

@@ -93,7 +93,7 @@ fn sequence_of_list(name: &str) -> Option<u64> {
 /// `None` for a list that is cut short, as one is while it is being written.
 fn parse_list(bytes: &[u8]) -> Parsed<Option<FileList>> {
     let mut input = Cursor::new(bytes);
-    let Ok(body) = input.u32().and_then(|length| input.take(length as usize)) else {
+    let Ok(body) = input.after_u32() else {
         return Ok(None);
     };
     let Ok(checksum) = input.u32() else { return Ok(None) };

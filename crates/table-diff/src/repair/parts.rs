@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
+use flate2::CrcWriter;
 use hadoop_io::sequence_file::{Header, Writable, Writer};
 use hadoop_io::wire::write_delimited;
 use howdah_core::{Context, Location, NewFile, OutputDir};
@@ -38,13 +39,6 @@ struct FullPart {
     header: Header,
     has_cells: bool,
     records: Records,
-}
-
-/// Measures what passes to a file.
-struct Checksummed {
-    file: NewFile,
-    bytes: u64,
-    crc32: crc32fast::Hasher,
 }
 
 impl<'a> PartWriter<'a> {
@@ -153,13 +147,14 @@ impl Drop for Behind {
 impl FullPart {
     fn write(self) -> Result<(Part, Records)> {
         let Self { name, file, header, has_cells, mut records } = self;
-        let file = Checksummed { file, bytes: 0, crc32: crc32fast::Hasher::new() };
-        let Checksummed { file, bytes, crc32 } =
-            encode(&records, &header, has_cells, file).map_err(Error::writing(&name))?;
-        file.close()?;
+        let file = encode(&records, &header, has_cells, CrcWriter::new(file));
+        let file = file.map_err(Error::writing(&name))?;
+        // A part ends within one record of its limit, so its size fits 32 bits.
+        let (bytes, crc32) = (file.crc().amount().into(), file.crc().sum());
+        file.into_inner().close()?;
         let operations = records.len() as u64;
         records.clear();
-        Ok((Part { name, operations, bytes, crc32: crc32.finalize() }, records))
+        Ok((Part { name, operations, bytes, crc32 }, records))
     }
 }
 
@@ -178,17 +173,4 @@ fn encode<W: Write>(records: &Records, header: &Header, has_cells: bool, file: W
         writer.append(&serialised[..key_length], &serialised[key_length..])?;
     }
     writer.into_inner().into_inner().map_err(io::IntoInnerError::into_error)
-}
-
-impl Write for Checksummed {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.file.write(bytes)?;
-        self.crc32.update(&bytes[..written]);
-        self.bytes += written as u64;
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
 }

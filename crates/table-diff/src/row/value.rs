@@ -107,7 +107,7 @@ impl<'a> Encoded<'a> {
         let mut cursor = Cursor::new(bytes);
         let code = cursor.u8().ok()?;
         let content = match code {
-            code::ARRAY | code::MAP => cursor.u32().and_then(|length| cursor.take(length as usize)),
+            code::ARRAY | code::MAP => cursor.after_u32(),
             _ => cursor.delimited(),
         };
         Some((code, content.ok()?, cursor.rest()))

@@ -55,8 +55,7 @@ impl<'a> Record<'a> {
     fn read(cursor: &mut Cursor<'a>) -> Option<Self> {
         let (tag, key) = (cursor.varint().ok()? as usize, cursor.delimited().ok()?);
         let Some(tag) = tag.checked_sub(1) else { return Some(Self { key, row: None }) };
-        let length = cursor.u32().ok()?;
-        let bytes = cursor.take(length as usize).ok()?;
+        let bytes = cursor.after_u32().ok()?;
         Some(Self { key, row: Some(SideRow { side: tag % 2, encoding: tag / 2, bytes }) })
     }
 }
