@@ -7,7 +7,7 @@ keytab=$dir/kdc/all.keytab
 start_kdc() {
   local kdc=$dir/kdc user
   alive 0-kdc && return
-  mvn -B -q dependency:copy -Dartifact=org.apache.hadoop:hadoop-minikdc:3.3.6 -DoutputDirectory="$kdc" >&2
+  mvn -B -q dependency:copy -Dartifact=org.apache.hadoop:hadoop-minikdc:3.5.0 -DoutputDirectory="$kdc" >&2
   printf '%s\n' "kdc.bind.address=$lo" "kdc.port=$((base + 11))" org.name=HOWDAH org.domain=TEST \
     min.ticket.lifetime=1 >"$kdc/settings"
   EXTRA_CLASSPATH="$kdc/*" JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' daemon 0-kdc \

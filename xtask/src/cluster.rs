@@ -1,6 +1,6 @@
 //! Real Hadoop and HBase on loopback, through the script in `xtask/cluster`.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::java::path_with_java_17;
 use crate::process::Run;
 use crate::project::{fresh_dir, root, work_dir};
 
@@ -20,8 +21,8 @@ pub(crate) struct ClusterOptions<'a> {
     pub(crate) name: &'a str,
     /// Any of `hdfs`, `hbase`, `thrift` and `yarn`, in that order. None gives just the jars.
     pub(crate) services: &'a [&'a str],
-    /// A Hadoop release other than the one in `pom.xml`.
-    pub(crate) hadoop: Option<&'a str>,
+    /// A release of Hadoop that is older than the one in `pom.xml`, and so runs on Java 17.
+    pub(crate) older_hadoop: Option<&'a str>,
     /// `name=value` pairs for `hdfs-site.xml`.
     pub(crate) hdfs_site: &'a [&'a str],
     /// `name=value` pairs for `hbase-site.xml`.
@@ -35,6 +36,8 @@ pub(crate) struct Cluster {
     directory: PathBuf,
     port: u16,
     stop_on_drop: bool,
+    /// The `PATH`, if the usual one would find the wrong Java.
+    path: Option<OsString>,
 }
 
 impl ClusterOptions<'_> {
@@ -55,17 +58,24 @@ impl Cluster {
             fs::write(&port_file, free_ports()?.to_string())?;
         }
         let port = fs::read_to_string(port_file)?.parse()?;
-        let cluster = Self { directory, port, stop_on_drop: !was_running };
+        let path = options.older_hadoop.map(|_| path_with_java_17()).transpose()?;
+        let cluster = Self { directory, port, stop_on_drop: !was_running, path };
         cluster
             .script("cluster")
-            .env("CLUSTER_HADOOP", options.hadoop.unwrap_or_default())
+            .env("CLUSTER_HADOOP", options.older_hadoop.unwrap_or_default())
             .env("CLUSTER_HDFS_SITE", options.hdfs_site.join(" "))
             .env("CLUSTER_HBASE_SITE", options.hbase_site.join(" "))
             .arg("up")
             .run()
-            .context("the cluster needs Java 17 and Maven")?;
+            .context("the cluster needs Java 25 and Maven 3.10")?;
         cluster.ensure_up(options.services)?;
         Ok(cluster)
+    }
+
+    /// Only the jars: nothing is started. Their directory is kept, as another task may be using it.
+    pub(crate) fn without_servers(older_hadoop: Option<&str>) -> Result<Self> {
+        let name = &format!("jars{}", older_hadoop.unwrap_or_default());
+        Self::start(ClusterOptions { name, older_hadoop, keep_data: true, ..Default::default() })
     }
 
     /// Starts those of `services` that are not running.
@@ -77,6 +87,7 @@ impl Cluster {
     pub(crate) fn script(&self, name: &str) -> Command {
         let mut command = Command::new(root("xtask/cluster").join(name));
         command.env("CLUSTER_DIR", &self.directory).env("CLUSTER_PORT", self.port.to_string());
+        command.envs(self.path.iter().map(|path| ("PATH", path)));
         command
     }
 
@@ -131,7 +142,7 @@ impl Cluster {
 
     /// A JVM with the cluster's jars and settings, for a class or a single `.java` file.
     pub(crate) fn java(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = script(&self.directory);
+        let mut command = self.script("cluster");
         command.arg("java").arg(program).env("TZ", "UTC").env("LC_ALL", "C.UTF-8");
         command
     }

@@ -61,7 +61,7 @@ fn ask_spark(directory: &Path, binaries: &Binaries) -> Result<()> {
     for schema in ["text", "typed"] {
         export(directory, schema, &tables.path().join(schema), binaries)?;
     }
-    let mut spark = python("fsimage_sql/spark_answers.py", "fsimage/spark.txt")?;
+    let mut spark = python("fsimage_sql/spark_answers.py", "spark.txt")?;
     spark.arg(root(FIXTURES)).current_dir(tables.path()).env("SPARK_LOCAL_IP", "127.0.0.1");
     Ok(fs::write(directory.join("spark.jsonl"), spark.run()?.stdout)?)
 }

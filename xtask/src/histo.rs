@@ -21,7 +21,7 @@ pub(crate) const CHORES: Chores = Chores {
 };
 
 fn ask_spark(seed: u32, cases: u32, answers: &Path) -> Result<()> {
-    let mut spark = python("histo/spark_histograms.py", "seqstats/spark-requirements.txt")?;
+    let mut spark = python("histo/spark_histograms.py", "spark.txt")?;
     let interpreter = spark.get_program().to_owned();
     spark.env("SPARK_LOCAL_IP", "127.0.0.1").env("PYSPARK_PYTHON", interpreter);
     Ok(fs::write(answers, spark.args([seed.to_string(), cases.to_string()]).run()?.stdout)?)

@@ -25,8 +25,8 @@ pub(crate) fn python() -> Result<()> {
 }
 
 pub(crate) fn javascript() -> Result<()> {
-    let typescript = "typescript@5.9.3 tsc --noEmit --allowJs --checkJs --strict --target es2022";
-    ["oxlint@1.100.0 oxlint --deny-warnings", typescript].into_iter().try_for_each(|check| {
+    let typescript = "typescript@7.1.2 tsc --noEmit --allowJs --checkJs --strict --target es2022";
+    ["oxlint@1.101.0 oxlint --deny-warnings", typescript].into_iter().try_for_each(|check| {
         Command::new("npx")
             .args(["--yes", "--package"])
             .args(check.split(' '))

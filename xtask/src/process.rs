@@ -81,7 +81,7 @@ pub(crate) fn ensure_same(
 ) -> Result<()> {
     let [mut ours, mut theirs] =
         [ours.as_ref(), theirs.as_ref()].map(|text| text.split_inclusive(|&byte| byte == b'\n'));
-    for line in 1.. {
+    for line in 1..=usize::MAX {
         let pair = [ours.next(), theirs.next()];
         let [our, their] = pair.map(|line| line.map(String::from_utf8_lossy));
         ensure!(pair[0] == pair[1], "{what}, line {line}:\n  ours:   {our:?}\n  theirs: {their:?}");

@@ -62,11 +62,12 @@ pub(crate) fn python(script: &str, requirements: &str) -> Result<Command> {
 
 /// A Python that has the packages of `requirements`, a file in `xtask/python`.
 pub(crate) fn interpreter(requirements: &str) -> Result<Command> {
-    let (environment, wanted) = (work_dir("python"), root("xtask/python").join(requirements));
+    let release = format!("python{}", fs::read_to_string(root(".python-version"))?.trim());
+    let (environment, wanted) = (work_dir(&release), root("xtask/python").join(requirements));
     let interpreter = environment.join("bin/python");
     let installed = environment.join(requirements.replace('/', "-"));
     if !interpreter.exists() {
-        Command::new("python3").args(["-m", "venv"]).arg(&environment).run()?;
+        Command::new(release).args(["-m", "venv"]).arg(&environment).run()?;
     }
     if fs::read(&installed).ok() != Some(fs::read(&wanted)?) {
         eprintln!("installing {}", wanted.display());

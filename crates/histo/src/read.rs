@@ -9,7 +9,7 @@ use crate::{DecimalMark, Number};
 /// The longest word or header line that is read.
 const MAX_LENGTH: usize = 1 << 20;
 
-const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];
+const DELIMITERS: [u8; 4] = *b",\t;|";
 
 /// Which column of a CSV file to read.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -112,8 +112,9 @@ async fn carry(
     name_node: String,
     hold: Option<mpsc::UnboundedSender<TcpStream>>,
 ) {
-    for count in 1.. {
-        let (mut client, _) = relay.accept().await.unwrap();
+    let mut count = 0;
+    while let Ok((mut client, _)) = relay.accept().await {
+        count += 1;
         if let Some(hold) = hold.as_ref().filter(|_| count == 2) {
             hold.send(client).unwrap();
             continue;

@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use crate::commands::{Wanted, helps};
 use crate::process::Run;
-use crate::project::{fresh_dir, interpreter, packages, root, target_dir, work_dir};
+use crate::project::{fresh_dir, interpreter, packages, root, target_dir};
 
 /// That of RHEL 7, and the oldest that Rust supports.
 const GLIBC: [u32; 2] = [2, 17];
@@ -67,7 +67,7 @@ impl Dist {
         let (target, [major, minor]) = (format!("{ARCH}-unknown-linux-gnu"), GLIBC);
         let (profile, directory) =
             if self.debug { ("dev", "debug") } else { ("release", "release") };
-        Command::new(work_dir("python/bin/cargo-zigbuild"))
+        Command::new(Path::new(python.get_program()).with_file_name("cargo-zigbuild"))
             .current_dir(root(""))
             .env("CARGO_ZIGBUILD_PYTHON_PATH", python.get_program())
             .args(["zigbuild", "--locked", "--profile", profile, "--bin", program])

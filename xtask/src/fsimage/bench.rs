@@ -4,9 +4,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::OIV;
 use super::timings::{HFSA_NAME, Hfsa, OIV_NAME, time_oiv, time_oiv_delimited, time_ours};
-use super::{OIV, newest_hadoop};
 use crate::bench::{Bench, Timing, measure};
+use crate::cluster::Cluster;
 use crate::process::{Run, ensure_same};
 use crate::project::{generated, python, root, scratch_dir};
 
@@ -25,7 +26,8 @@ pub(crate) fn large_images() -> Result<PathBuf> {
 /// Has `LargeImage.java` fill a directory, with these `arguments` after it.
 pub(super) fn saved_images(name: &str, arguments: &[&str]) -> Result<PathBuf> {
     generated(name, |directory| {
-        let mut java = newest_hadoop()?.java(root("xtask/java/fsimage/LargeImage.java"));
+        let mut java =
+            Cluster::without_servers(None)?.java(root("xtask/java/fsimage/LargeImage.java"));
         java.env("JAVA_OPTS", "-Xmx6g -Xms6g -Xmn1g -XX:+UseSerialGC");
         java.arg(directory).args(arguments).run().map(drop)
     })
@@ -34,7 +36,7 @@ pub(super) fn saved_images(name: &str, arguments: &[&str]) -> Result<PathBuf> {
 /// The file that holds the checksum of oiv's XML for the large image.
 fn xml_checksum() -> Result<PathBuf> {
     let directory = generated("fsimage-10m-xml", |directory| {
-        let mut oiv = newest_hadoop()?.java(OIV);
+        let mut oiv = Cluster::without_servers(None)?.java(OIV);
         oiv.args(["-p", "XML", "-o", "/dev/stdout", "-i"]).arg(large_images()?.join("plain.img"));
         Ok(fs::write(directory.join("cksum"), checksummed(&oiv).run()?.stdout)?)
     })?;

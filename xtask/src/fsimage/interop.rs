@@ -3,7 +3,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{newest_hadoop, scenario};
+use super::{hadoop_3_3, scenario};
 use crate::Interop;
 use crate::cluster::Cluster;
 use crate::process::{Run, check, ensure_same};
@@ -16,15 +16,15 @@ pub(super) fn run(interop: &Interop) -> Result<()> {
         read_exports("duckdb", "requirements.txt", binaries)
     })?;
     let operations = if *full { 1000 } else { 150 };
-    check("fsimage fetches and equals Hadoop 3.3.6 after random operations", || {
+    check("fsimage fetches and equals Hadoop 3.5.0 after random operations", || {
         random_operations(cluster, operations, binaries)
     })?;
     if *full {
-        check("fsimage fetches and equals Hadoop 3.5.0 after random operations", || {
-            random_operations(&newest_hadoop()?, operations, binaries)
+        check("fsimage fetches and equals Hadoop 3.3.6 after random operations", || {
+            random_operations(&hadoop_3_3()?, operations, binaries)
         })?;
         check("Spark creates the table from our DDL and reads both schemas", || {
-            read_exports("spark", "fsimage/spark.txt", binaries)
+            read_exports("spark", "spark.txt", binaries)
         })?;
     }
     Ok(())

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::newest_hadoop;
 use crate::bench::{Bench, Timing, capped, measure};
+use crate::cluster::Cluster;
 use crate::process::Run;
 use crate::project::{fresh_dir, generated, root, scratch_dir};
 
@@ -39,7 +39,8 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
 
 fn images(inodes: u64) -> Result<PathBuf> {
     generated(&format!("fsimage-synthetic-{}m", inodes / 1_000_000), |directory| {
-        let mut java = newest_hadoop()?.java(root("xtask/java/fsimage/SyntheticImage.java"));
+        let mut java =
+            Cluster::without_servers(None)?.java(root("xtask/java/fsimage/SyntheticImage.java"));
         java.arg(directory).arg(inodes.to_string()).run().map(drop)
     })
 }

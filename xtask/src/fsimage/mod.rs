@@ -15,8 +15,8 @@ pub(crate) use bench::large_images;
 pub(crate) use timings::{HFSA_NAME, Hfsa, time_ours};
 
 use crate::Chores;
-use crate::cluster::{Cluster, ClusterOptions};
-use crate::java::{compile, compile_with};
+use crate::cluster::Cluster;
+use crate::java::{compile, compile_with, path_with_java_17};
 use crate::process::Run;
 use crate::project::{Binaries, fresh_dir, heading, root, scratch_dir};
 
@@ -46,8 +46,8 @@ fn demo(binaries: &Binaries) -> Result<()> {
 fn fixtures(cluster: &Cluster) -> Result<()> {
     old_fixtures(cluster, "2.4.1", &root("fixtures/fsimage/hadoop-2.4"))?;
     old_fixtures(cluster, "2.7.4", &root("fixtures/fsimage/hadoop-2.7"))?;
-    scenario(cluster, &root("fixtures/fsimage/tour"), &["tour"])?;
-    scenario(&newest_hadoop()?, &root("fixtures/fsimage/random"), &["random", "1", "200"])
+    scenario(&hadoop_3_3()?, &root("fixtures/fsimage/tour"), &["tour"])?;
+    scenario(cluster, &root("fixtures/fsimage/random"), &["random", "1", "200"])
 }
 
 /// The answers come from today's oiv, because the old one stops at the first renamed inode.
@@ -60,7 +60,7 @@ fn old_fixtures(cluster: &Cluster, release: &str, directory: &Path) -> Result<()
     let mut java = Command::new("java");
     java.args(["-XX:TieredStopAtLevel=1", "-cp", &classpath, "OldImage"])
         .args([directory, scratch.path()]);
-    java.current_dir(scratch.path()).run()?;
+    java.env("PATH", path_with_java_17()?).current_dir(scratch.path()).run()?;
     let mut oiv = cluster.short_java(OIV);
     oiv.args(["-p", "Delimited", "-i", "plain.img", "-o", "delimited.tsv"])
         .current_dir(directory)
@@ -68,14 +68,9 @@ fn old_fixtures(cluster: &Cluster, release: &str, directory: &Path) -> Result<()
         .map(drop)
 }
 
-/// Only the jars: nothing is started. Its directory is kept, as another task may be using it.
-pub(crate) fn newest_hadoop() -> Result<Cluster> {
-    Cluster::start(ClusterOptions {
-        name: "jars-3.5.0",
-        hadoop: Some("3.5.0"),
-        keep_data: true,
-        ..Default::default()
-    })
+/// The jars of the release that most clusters run.
+fn hadoop_3_3() -> Result<Cluster> {
+    Cluster::without_servers(Some("3.3.6"))
 }
 
 /// Has `Scenario.java` fill a directory, on a NameNode of its own from the jars of `hadoop`.

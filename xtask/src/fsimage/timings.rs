@@ -5,8 +5,9 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::{OIV, newest_hadoop};
+use super::OIV;
 use crate::bench::{Bench, Timing, measure};
+use crate::cluster::Cluster;
 use crate::java::compile;
 use crate::process::ensure_same;
 use crate::project::{fresh_dir, root, scratch_dir};
@@ -33,7 +34,7 @@ pub(crate) fn time_ours(
 }
 
 pub(super) fn time_oiv(words: &str, image: &Path, directory: &Path) -> Result<Timing> {
-    let hadoop = newest_hadoop()?;
+    let hadoop = Cluster::without_servers(None)?;
     measure(0, || {
         let mut java = hadoop.java(OIV);
         java.env("JAVA_OPTS", RIVAL_JVM.join(" ")).current_dir(directory);

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::fsimage::newest_hadoop;
+use crate::cluster::Cluster;
 use crate::java::compile;
 use crate::process::Run;
 use crate::project::{root, scratch_dir};
@@ -21,7 +21,7 @@ pub(crate) struct Exporter {
 
 impl Exporter {
     pub(crate) fn write_fixture(self) -> Result<()> {
-        let (hadoop, scratch) = (newest_hadoop()?, scratch_dir()?);
+        let (hadoop, scratch) = (Cluster::without_servers(None)?, scratch_dir()?);
         let mut clone = Command::new("git");
         clone.args(["clone", "--branch", RELEASE, "--", &self.repository]);
         clone.arg(scratch.path()).run()?;

@@ -12,14 +12,14 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::Chores;
-use crate::fsimage::{large_images, newest_hadoop, scenario};
+use crate::fsimage::{large_images, scenario};
 use crate::process::Run;
 use crate::project::{Binaries, Profile, heading, python, root, scratch_dir, work_dir};
 pub(crate) use exporter::Exporter;
 
 pub(crate) const CHORES: Chores = Chores {
     demo,
-    fixtures: |_| scenario(&newest_hadoop()?, &root("fixtures/fsimage/quotas"), &["quotas"]),
+    fixtures: |cluster| scenario(cluster, &root("fixtures/fsimage/quotas"), &["quotas"]),
     interop: |interop| interop::run(&interop.binaries),
     generate: || large_images().map(drop),
     bench: bench::run,

@@ -24,7 +24,7 @@ pub(super) fn ask_spark(output: &Path, inputs: &[&Path]) -> Result<()> {
 
 /// A command for one of our Spark scripts, which may leave files in `scratch`.
 pub(super) fn spark(script: &str, scratch: &Path) -> Result<Command> {
-    let mut spark = python(&format!("seqstats/{script}"), "seqstats/spark-requirements.txt")?;
+    let mut spark = python(&format!("seqstats/{script}"), "spark.txt")?;
     spark.env("SPARK_LOCAL_IP", "127.0.0.1").env("PYTHONDONTWRITEBYTECODE", "1");
     spark.current_dir(scratch);
     Ok(spark)

@@ -41,7 +41,7 @@ impl<'a> Spark<'a> {
     }
 
     fn start(cluster: &'a Cluster, master: String, jvm_options: &str) -> Result<Self> {
-        let mut python = interpreter("seqstats/spark-requirements.txt")?;
+        let mut python = interpreter("spark.txt")?;
         let home = python.args(["-c", "import pyspark; print(pyspark.__path__[0])"]).run()?.text();
         let (home, python) = (home.trim().into(), python.get_program().into());
         let spark = Self { cluster, master, home, python, jvm_options: jvm_options.to_owned() };

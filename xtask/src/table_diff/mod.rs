@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use crate::Chores;
 use crate::bench::Bench;
-use crate::cluster::{Cluster, ClusterOptions};
+use crate::cluster::Cluster;
 use crate::process::Run;
 use crate::project::{Binaries, fresh_dir, heading, python, root, scratch_dir};
 pub(crate) use bench::large_tables;
@@ -74,9 +74,7 @@ fn fixtures(cluster: &Cluster) -> Result<()> {
     fresh_dir(&fixture("int96"))?;
     python("table_diff/int96.py", "table_diff/requirements.txt")?.arg(fixture("int96")).run()?;
 
-    // Older releases cannot write gzip without their native library.
-    let jars = ClusterOptions { name: "table-diff", hadoop: Some("3.5.0"), ..Default::default() };
-    let cluster = Cluster::start(jars)?;
+    let cluster = Cluster::without_servers(None)?;
     let directory = fixture("sequence-files");
     fresh_dir(&directory)?;
     cluster.short_java(java_source("WriteSequenceFiles")).arg(&directory).run()?;

@@ -126,7 +126,7 @@ impl<'a> Inode<'a> {
     pub fn mode_letters(&self) -> [u8; 9] {
         let mode = usize::from(self.mode());
         let mut letters = [0; 9];
-        for (three, shift) in letters.chunks_exact_mut(3).zip([6, 3, 0]) {
+        for (three, shift) in letters.as_chunks_mut::<3>().0.iter_mut().zip([6, 3, 0]) {
             three.copy_from_slice(&RIGHTS[mode >> shift & 7].as_bytes()[..3]);
         }
         if mode & 0o1000 != 0 {

@@ -113,7 +113,7 @@ impl Trust {
 impl Authorities {
     fn new(certificates: &[CertificateDer<'_>], origin: String) -> Self {
         let roots = certificates.iter().map(|der| Certificate::from_der(der).to_owned());
-        #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, as Java 17 does")]
+        #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, as Java 25 does")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let config = TlsConfig::builder()
             .provider(TlsProvider::Rustls)

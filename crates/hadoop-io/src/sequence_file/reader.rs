@@ -53,7 +53,7 @@ impl Reader {
     pub fn open_range(file: &InputFile, range: Range<u64>) -> Result<Self> {
         let (header, marker, first_record) = Header::read(file)?;
         let start = if range.start == 0 {
-            Some(first_record).filter(|_| range.end > 0)
+            (range.end > 0).then_some(first_record)
         } else {
             let sync_point = [&SYNC_ESCAPE.to_be_bytes()[..], &marker].concat();
             let from = range.start.max(first_record).min(file.size());

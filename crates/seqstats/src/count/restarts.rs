@@ -197,8 +197,9 @@ fn is_restart(earlier: &[Second], later: &[Second], length: usize, reordering: i
     let during_earlier = Some(earlier[0].time)..Some(later[0].time);
     let is_below = |end: usize| typical(later[..end].iter().rev()).number < floor(earlier).number;
     // A true restart further on must not make stragglers look as if they had stayed below.
-    let is_back = |seconds: &[Second]| typical(seconds.iter()).number >= floor(earlier).number;
-    let returns = || later[..horizon].chunks_exact(WINDOW).skip(1).any(is_back);
+    let is_back =
+        |seconds: &[Second; WINDOW]| typical(seconds.iter()).number >= floor(earlier).number;
+    let returns = || later[..horizon].as_chunks().0.iter().skip(1).any(is_back);
     let is_apart = is_below(length) && is_below(horizon) && !returns()
         || later[..horizon].iter().any(|second| during_earlier.contains(&second.reused_from));
     // Where the times of two runs mingle, the medians leap up and down between them.

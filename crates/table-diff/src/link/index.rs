@@ -192,7 +192,7 @@ impl Store {
 
     fn keep(&self, entries: Vec<Entry>) -> Result<Block> {
         let take = |room: u64| room.checked_sub(size_of_val(&entries[..]) as u64);
-        if self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok() {
+        if self.room.try_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok() {
             return Ok(Block::InMemory(entries));
         }
         Ok(Block::Spilled(self.spill()?.append(entries.as_flattened())?))
