@@ -32,6 +32,7 @@ impl Existing {
 pub struct OutputFile {
     file: NewFile,
     staging: Option<Staging>,
+    keeps_owner: bool,
 }
 
 /// A directory that takes its name only on [`commit`](Self::commit).
@@ -78,15 +79,16 @@ impl OutputFile {
         let old = target.status_if_exists()?;
         if old.is_some_and(|old| old.kind == FileKind::Special) {
             let file = NewFile::create(target, target.clone(), None)?.without_sync();
-            return Ok(Self { file, staging: None });
+            return Ok(Self { file, staging: None, keeps_owner: false });
         }
         let staging = Staging::new(target, FileKind::File, old, existing)?;
         let kept_mode = old.filter(|_| mode.is_none()).map(|old| old.mode);
         let file = NewFile::create(&staging.temporary, target.clone(), mode.or(kept_mode))?;
-        if kept_mode.is_some() {
-            target.storage().copy_owner(target.path(), staging.temporary.path());
+        let keeps_owner = kept_mode.is_some();
+        if keeps_owner {
+            staging.copy_owner();
         }
-        Ok(Self { file, staging: Some(staging) })
+        Ok(Self { file, staging: Some(staging), keeps_owner })
     }
 
     /// See [`NewFile::without_sync`].
@@ -98,6 +100,8 @@ impl OutputFile {
     /// Ends the file and gives it its name.
     pub fn commit(self) -> Result<()> {
         self.file.close()?;
+        // Again, as a storage may have made the file anew after a fault.
+        self.staging.iter().filter(|_| self.keeps_owner).for_each(Staging::copy_owner);
         self.staging.map_or(Ok(()), Staging::commit)
     }
 }
@@ -210,6 +214,10 @@ struct Staging {
 }
 
 impl Staging {
+    fn copy_owner(&self) {
+        self.target.storage().copy_owner(self.target.path(), self.temporary.path());
+    }
+
     fn new(target: &Location, kind: FileKind, old: Option<Status>, rule: Existing) -> Result<Self> {
         let storage = target.storage();
         let path = match old {

@@ -151,26 +151,39 @@ fn stopped_servers(rig: &Rig<'_>) -> Result<()> {
     })
 }
 
-/// A file that is too long to be written anew depends on the client's own means.
+/// Files that are too long to be written anew.
 fn long_files(rig: &Rig<'_>) -> Result<()> {
-    let start = || {
-        let mut run = with_timeout(rig, &LONG_FILE, SLACK)?;
-        // In one block, as a later one might be given to the DataNode that has stopped.
-        run.variables = vec![("BLOCK_SIZE", "64m"), ("REPLICATION", "3")];
-        let data_node = run.start_until(Moment::Written(LONG_SIZE - (1 << 20)))?;
+    let start = |block_size, replicas, timeout| {
+        let mut run = with_timeout(rig, &LONG_FILE, timeout)?;
+        run.variables = vec![("BLOCK_SIZE", block_size), ("REPLICATION", replicas)];
+        let data_node = run.start_until(Moment::Written(LONG_SIZE - (2 << 20)))?;
         anyhow::Ok((run, data_node))
     };
+    for block_size in ["1m", "64m"] {
+        let name = format!("the only pipeline of a long file breaks, with blocks of {block_size}");
+        rig.check(&name, || {
+            let (mut run, _) = start(block_size, "1", SLACK)?;
+            rig.network.cut_and_resume();
+            run.ends_right()
+        })?;
+    }
+    rig.check("a DataNode stops before the last blocks of a long file", || {
+        let (mut run, data_node) = start("1m", "3", SLACK)?;
+        rig.servers.stop(data_node)?;
+        rig.network.cut_and_resume();
+        run.ends_right()
+    })?;
     rig.check("a DataNode stops near the end of a long file, and a failover follows", || {
-        let (mut run, data_node) = start()?;
+        let (mut run, data_node) = start("64m", "3", SLACK)?;
         rig.servers.stop(data_node)?;
         rig.servers.fail_over()?;
         rig.network.cut_and_resume();
         run.ends_right()
     })?;
     rig.check("all DataNodes are lost near the end of a long file", || {
-        let (mut run, _) = start()?;
+        let (mut run, _) = start("64m", "3", LONGER)?;
         rig.network.cut_off(DATA_NODES);
-        run.fails(SLACK, &["too long to start anew"])?;
+        run.fails(LONGER, &["gave up"])?;
         run.left_nothing(&run.fetch()?)?;
         run.recovers().map(drop)
     })

@@ -127,9 +127,11 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// The warnings, without the output's name.
+/// The warnings about the data, without the output's name. On a busy machine, an encrypted write
+/// may take several tries: see `HdfsWriter`.
 fn notes(printed: &Printed, output: &str) -> String {
-    let is_note = |line: &&str| line.contains(": warning: ") && !line.contains("Spark: ");
+    let is_about_the_run = |line: &str| line.contains("Spark: ") || line.contains("trying again");
+    let is_note = |line: &&str| line.contains(": warning: ") && !is_about_the_run(line);
     let lines = printed.stderr.split_inclusive('\n').filter(is_note);
     lines.collect::<String>().replace(&format!("/out/{output}"), "")
 }

@@ -26,6 +26,7 @@ pub(super) struct FileFacts {
     /// Without the last block, if that is still being written.
     pub(super) length: u64,
     pub(super) is_open: bool,
+    pub(super) is_erasure_coded: bool,
     /// The name of its erasure-coding policy, if the client can neither encode nor decode that.
     pub(super) unsupported_policy: Option<String>,
     /// Its id and generation, which tell the file from any that takes its place.
@@ -150,6 +151,7 @@ impl FileFacts {
         Ok(Some(Self {
             length: integer(&[1])?,
             is_open: integer(&[3])? != 0,
+            is_erasure_coded: field(blocks, &[7])?.is_some(),
             last_block: bytes(&[4, 1])?.to_vec(),
             unsupported_policy,
         }))

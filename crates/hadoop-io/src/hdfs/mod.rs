@@ -8,6 +8,7 @@ mod runtime;
 mod service;
 mod site;
 mod storage;
+mod tail;
 mod tries;
 mod viewfs;
 mod writer;

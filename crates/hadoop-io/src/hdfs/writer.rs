@@ -1,8 +1,10 @@
-//! Writing a file, and writing it again if that fails.
+//! Writing a file, and going on if that fails.
 //!
 //! hdfs-native mends a pipeline that loses a DataNode, and follows a failover between requests. It
-//! gives up if a new block gets a dead DataNode, or the NameNode's answer is lost. Then the only way
-//! on is to start the file anew, so its first bytes are kept.
+//! gives up if a new block gets a dead DataNode, or the NameNode's answer is lost. Over SASL without
+//! AES it also gives up now and then at the end of a block: it sends one empty message too many,
+//! when the DataNode may have hung up already. A short file is then started anew, and a long one
+//! goes on from what HDFS has of it.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -16,13 +18,11 @@ use howdah_core::Storage;
 
 use super::service::NameService;
 use super::storage::HdfsStorage;
+use super::tail::Tail;
 use super::tries::{Failure, Request, Tries};
 
 /// Small writes are gathered up to this size, as each hand-over to the client has a cost.
 const WRITE_SIZE: usize = 1 << 20;
-
-/// The size up to which a file can be written again.
-const MOST_KEPT: u64 = 8 << 20;
 
 /// How long the pipeline of an abandoned file has to wind down.
 const WIND_DOWN: Duration = Duration::from_secs(10);
@@ -38,9 +38,8 @@ struct NewFile {
     mode: Option<u32>,
     /// `None` after a failure, which leaves it in an unknown state, and once it is closed.
     writer: Option<FileWriter>,
-    length: u64,
-    /// All that was written, while that is little.
-    kept: Option<Vec<Bytes>>,
+    is_erasure_coded: bool,
+    tail: Tail,
 }
 
 impl HdfsWriter {
@@ -50,7 +49,8 @@ impl HdfsWriter {
         mode: Option<u32>,
     ) -> io::Result<Self> {
         let service = &storage.service;
-        let mut file = NewFile { path, mode, writer: None, length: 0, kept: Some(Vec::new()) };
+        let mut file =
+            NewFile { path, mode, writer: None, is_erasure_coded: false, tail: Tail::default() };
         let (writer, facts) = storage.tries(Request::Change).run(|tries| {
             if tries.is_repeat() {
                 tries.wait(service.find_active(&service.writing_client))?;
@@ -76,6 +76,7 @@ impl HdfsWriter {
             return Err(io::Error::new(ErrorKind::Unsupported, reason));
         }
         file.writer = Some(writer);
+        file.is_erasure_coded = facts.is_erasure_coded;
         Ok(Self { storage, file, gathered: Vec::new() })
     }
 
@@ -85,34 +86,31 @@ impl HdfsWriter {
         if file.writer.is_none() {
             return Err(io::Error::other("it is closed, or an earlier write failed"));
         }
-        let service = &storage.service;
+        let (service, is_closing) = (&storage.service, bytes.is_none());
+        bytes.iter().for_each(|bytes| file.tail.push(bytes.clone()));
         let mut cause = String::new();
         storage.tries(Request::Write).run(|tries| {
-            let mut writer = match (file.writer.take(), &file.kept) {
-                (Some(writer), _) => writer,
-                _ if bytes.is_none() && tries.wait(file.is_complete(service))? => return Ok(()),
-                (None, Some(kept)) => file.write_again(kept, service, tries)?,
-                (None, None) => {
-                    let reason = format!("{cause}, and the file is too long to start anew");
-                    return Err(io::Error::other(reason).into());
-                }
+            let (mut writer, unsent) = match file.writer.take() {
+                Some(writer) => (writer, Vec::from_iter(bytes.clone())),
+                None if is_closing && tries.wait(file.is_complete(service))? => return Ok(()),
+                None => file.reopen(service, tries).map_err(|failure| failure.after(&cause))?,
             };
             let step = service.in_turn(async {
-                match &bytes {
-                    Some(bytes) => writer.write_bytes(bytes.clone()).await.map(drop),
-                    None => writer.close().await,
+                for piece in unsent {
+                    writer.write_bytes(piece).await?;
                 }
+                if is_closing { writer.close().await } else { Ok(()) }
             });
-            let done =
-                if file.kept.is_some() { tries.wait(step) } else { tries.wait_to_the_end(step) };
+            // The client's own repair of a pipeline is surer than ours of a long file.
+            let done = if file.tail.after(0).is_some() {
+                tries.wait(step)
+            } else {
+                tries.wait_to_the_end(step)
+            };
             done.inspect_err(|failure| cause = failure.error.to_string())?;
-            file.writer = bytes.is_some().then_some(writer);
+            file.writer = (!is_closing).then_some(writer);
             Ok(())
-        })?;
-        file.length += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
-        file.kept.take_if(|_| file.length > MOST_KEPT);
-        file.kept.iter_mut().for_each(|kept| kept.extend(bytes.clone()));
-        Ok(())
+        })
     }
 }
 
@@ -133,21 +131,35 @@ impl NewFile {
     }
 
     async fn is_complete(&self, service: &NameService) -> Result<bool, HdfsError> {
-        service.inquire(&self.path).await.map(|facts| !facts.is_open && facts.length == self.length)
+        service
+            .inquire(&self.path)
+            .await
+            .map(|facts| !facts.is_open && facts.length == self.tail.end())
     }
 
-    fn write_again(
+    /// Gives a new writer after a failure, and what the file then lacks.
+    fn reopen(
         &self,
-        kept: &[Bytes],
         service: &NameService,
         tries: &Tries<'_>,
-    ) -> Result<FileWriter, Failure> {
-        tries.wait(service.find_active(&service.writing_client))?;
-        let mut writer = tries.wait(self.start(service, true))?;
-        for bytes in kept {
-            tries.wait(service.in_turn(writer.write_bytes(bytes.clone())))?;
+    ) -> Result<(FileWriter, Vec<Bytes>), Failure> {
+        let client = &service.writing_client;
+        tries.wait(service.find_active(client))?;
+        if let Some(all) = self.tail.after(0) {
+            return Ok((tries.wait(self.start(service, true))?, all));
         }
-        Ok(writer)
+        let too_long = || io::Error::other("the file is too long to start anew");
+        // Recovery cuts such a file back to a whole stripe, and appending starts a new block group.
+        if self.is_erasure_coded {
+            return Err(too_long().into());
+        }
+        if !tries.wait(service.in_turn(client.recover_lease(&self.path)))? {
+            let error = io::Error::new(ErrorKind::ResourceBusy, "its last block is not recovered");
+            return Err(Failure { error, repeats: u32::MAX });
+        }
+        let stored = tries.wait(service.inquire(&self.path))?.length;
+        let lacking = self.tail.after(stored).ok_or_else(too_long)?;
+        Ok((tries.wait(service.in_turn(client.append(&self.path)))?, lacking))
     }
 }
 
@@ -181,7 +193,7 @@ impl howdah_core::FileWriter for HdfsWriter {
 impl Drop for HdfsWriter {
     /// A pipeline that is merely dropped sends heartbeats to its DataNodes for ever.
     fn drop(&mut self) {
-        if let Some(mut writer) = self.file.writer.take().filter(|_| self.file.length > 0) {
+        if let Some(mut writer) = self.file.writer.take().filter(|_| self.file.tail.end() > 0) {
             let service = Arc::clone(&self.storage.service);
             self.storage.service.runtime.handle().spawn(async move {
                 drop(tokio::time::timeout(WIND_DOWN, service.in_turn(writer.close())).await);
