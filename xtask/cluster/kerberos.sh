@@ -7,10 +7,10 @@ keytab=$dir/kdc/all.keytab
 start_kdc() {
   local kdc=$dir/kdc user
   alive 0-kdc && return
-  mvn -B -q dependency:copy -Dartifact=org.apache.hadoop:hadoop-minikdc:3.5.0 -DoutputDirectory="$kdc" >&2
+  mkdir -p "$kdc"
   printf '%s\n' "kdc.bind.address=$lo" "kdc.port=$((base + 11))" org.name=HOWDAH org.domain=TEST \
     min.ticket.lifetime=1 >"$kdc/settings"
-  EXTRA_CLASSPATH="$kdc/*" JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' daemon 0-kdc \
+  JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' daemon 0-kdc \
     org.apache.hadoop.minikdc.MiniKdc "$kdc" "$kdc/settings" "$keytab" hadoop/localhost HTTP/localhost operator stranger
   await 0-kdc 'with principals'
   sed -i '/^\[libdefaults\]/a dns_lookup_kdc = false\ndns_canonicalize_hostname = false\nqualify_shortname = ""' "$kdc/krb5.conf"

@@ -81,6 +81,13 @@ pub(crate) fn interpreter(requirements: &str) -> Result<Command> {
 pub(crate) fn cargo() -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(root(""));
+    // Cargo set these for us. ring's build script watches them, and would run again each time.
+    for (name, _) in std::env::vars_os() {
+        let is_ours = |start| name.to_string_lossy().starts_with(start);
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].into_iter().any(is_ours) {
+            command.env_remove(name);
+        }
+    }
     command
 }
 

@@ -19,10 +19,7 @@ pub(super) fn start(compression: &str) -> Result<Cluster> {
 
 pub(super) fn start_with(settings: &[(&str, &str)]) -> Result<Cluster> {
     let cluster = fresh_cluster("jobs")?;
-    let always = [
-        ("yarn.nodemanager.log-container-debug-info.enabled", "false"),
-        ("yarn.nodemanager.disk-health-checker.enable", "false"),
-    ];
+    let always = [("yarn.nodemanager.log-container-debug-info.enabled", "false")];
     let settings = settings.iter().chain(&always).map(|(name, value)| format!("{name}={value}"));
     cluster.add("yarn", &Vec::from_iter(settings))?;
     cluster.ensure_up(&["hdfs", "yarn"])?;

@@ -48,11 +48,7 @@ fn kerberized(binaries: &Binaries) -> Result<()> {
 fn start(name: &str, services: &[&str], logins: &[&str]) -> Result<Cluster> {
     let cluster = Cluster::start(ClusterOptions { name, services, ..ClusterOptions::default() })?;
     let keytab = cluster.directory().join("kdc/all.keytab");
-    // By default a NodeManager gives up on a disk that is nine tenths full.
-    let mut settings = vec![
-        "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage=100"
-            .to_owned(),
-    ];
+    let mut settings = Vec::new();
     for role in logins {
         settings.push(format!("yarn.{role}.principal=hadoop/localhost@HOWDAH.TEST"));
         settings.push(format!("yarn.{role}.keytab={}", keytab.display()));
