@@ -1,65 +1,58 @@
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
+// Runs one of HBase's gateways for each argument, `API NAME=VALUE...`, until standard input ends.
+// An empty value unsets a setting. It prints the port of each once that listens.
+
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.thrift.ThriftServer;
 
-/**
- * Runs one of HBase's gateways for each argument, `API NAME=VALUE...`, until standard input ends.
- * An empty value unsets a setting. It prints the port of each once that listens.
- */
-public final class Gateways {
-  public static void main(String[] arguments) throws Exception {
-    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-      failure.printStackTrace();
-      if (thread.getName().equals("main") || thread.getName().equals("gateway")) {
-        Runtime.getRuntime().halt(1);
-      }
-    });
-    for (String argument : arguments) {
-      System.out.println(start(argument.split(" ")));
+void main(String[] arguments) throws Exception {
+  Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+    failure.printStackTrace();
+    if (thread.getName().equals("main") || thread.getName().equals("gateway")) {
+      Runtime.getRuntime().halt(1);
     }
-    System.in.readAllBytes();
-    Runtime.getRuntime().halt(0);
+  });
+  for (String argument : arguments) {
+    IO.println(start(argument.split(" ")));
   }
+  System.in.readAllBytes();
+  Runtime.getRuntime().halt(0);
+}
 
-  private static int start(String[] words) throws Exception {
-    Configuration conf = HBaseConfiguration.create();
-    ThriftServer server = words[0].equals("1")
-        ? new ThriftServer(conf) {{ configure(this.conf, words); }}
-        : new org.apache.hadoop.hbase.thrift2.ThriftServer(conf) {{ configure(this.conf, words); }};
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
-      port = free.getLocalPort();
+int start(String[] words) throws Exception {
+  Configuration conf = HBaseConfiguration.create();
+  ThriftServer server = words[0].equals("1")
+      ? new ThriftServer(conf) {{ configure(this.conf, words); }}
+      : new org.apache.hadoop.hbase.thrift2.ThriftServer(conf) {{ configure(this.conf, words); }};
+  InetAddress loopback = InetAddress.getLoopbackAddress();
+  int port;
+  try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
+    port = free.getLocalPort();
+  }
+  new Thread(() -> {
+    try {
+      throw new IllegalStateException("it ended with " + server.run(new String[] {"-p", "" + port}));
+    } catch (Exception failure) {
+      throw new IllegalStateException(failure);
     }
-    new Thread(() -> {
-      try {
-        throw new IllegalStateException("it ended with " + server.run(new String[] {"-p", "" + port}));
-      } catch (Exception failure) {
-        throw new IllegalStateException(failure);
-      }
-    }, "gateway").start();
-    while (true) {
-      try (Socket listening = new Socket(loopback, port)) {
-        return port;
-      } catch (IOException notYet) {
-        Thread.sleep(100);
-      }
+  }, "gateway").start();
+  while (true) {
+    try (Socket listening = new Socket(loopback, port)) {
+      return port;
+    } catch (IOException notYet) {
+      Thread.sleep(100);
     }
   }
+}
 
-  /** A gateway reads the site files again as it is made, so this must come after that. */
-  private static void configure(Configuration conf, String[] words) {
-    for (int i = 1; i < words.length; i++) {
-      String[] pair = words[i].split("=", 2);
-      if (pair[1].isEmpty()) {
-        conf.unset(pair[0]);
-      } else {
-        conf.set(pair[0], pair[1]);
-      }
+/** A gateway reads the site files again as it is made, so this must come after that. */
+void configure(Configuration conf, String[] words) {
+  for (int i = 1; i < words.length; i++) {
+    String[] pair = words[i].split("=", 2);
+    if (pair[1].isEmpty()) {
+      conf.unset(pair[0]);
+    } else {
+      conf.set(pair[0], pair[1]);
     }
   }
 }

@@ -23,6 +23,8 @@ def start() -> Any:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
+        # Hive's rules, which were the default before Spark 4.
+        "spark.sql.ansi.enabled": "false",
         "spark.sql.session.timeZone": ZONE,
         "spark.sql.shuffle.partitions": "1",
         "spark.sql.sources.partitionColumnTypeInference.enabled": "false",

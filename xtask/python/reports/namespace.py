@@ -49,10 +49,10 @@ class Inode:
     replication: int = 3
     more: str = ""
     deleted: int | None = None
-    children: list["Inode"] = field(default_factory=list)
+    children: list[Inode] = field(default_factory=list)
     id: int = field(default_factory=lambda: next(ids))
 
-    def folder(self, name: str, owner: str = "", more: str = "", mode: str = "0750") -> "Inode":
+    def folder(self, name: str, owner: str = "", more: str = "", mode: str = "0750") -> Inode:
         self.children.append(Inode(name, owner or self.owner, mode=mode, more=more))
         return self.children[-1]
 

@@ -9,6 +9,10 @@ import json
 import sys
 from typing import Any
 
+# Neither engine's time includes loading the other.
+lazy import duckdb
+lazy import polars as pl
+
 QUERY = """
 SELECT
     hostname,
@@ -26,8 +30,6 @@ ORDER BY hostname
 
 
 def with_duckdb(kind: str, files: str) -> list[dict[str, Any]]:
-    import duckdb
-
     source = {
         "parquet": "read_parquet(?)",
         "json": "read_ndjson(?, columns = {hostname: 'VARCHAR', sequence: 'BIGINT'})",
@@ -39,8 +41,6 @@ def with_duckdb(kind: str, files: str) -> list[dict[str, Any]]:
 
 
 def with_polars(kind: str, files: str) -> list[dict[str, Any]]:
-    import polars as pl
-
     if kind == "parquet":
         records = pl.scan_parquet(files)
     else:

@@ -56,6 +56,8 @@ def start_spark() -> SparkSession:
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.ui.enabled", "false")
+        # The runbook's query is Hive's, whose rules were the default before Spark 4.
+        .config("spark.sql.ansi.enabled", "false")
         .config("spark.sql.shuffle.partitions", "2")
         .getOrCreate()
     )

@@ -7,12 +7,14 @@ It does not look for duplicate keys.
 import argparse
 import json
 
+# Neither engine's time includes loading the other.
+lazy import duckdb
+lazy import polars as pl
+
 NAMES = ["equal", "changed", "only_in_src", "only_in_dst"]
 
 
 def with_duckdb(src: str, dst: str, fields: list[str], puts: str | None) -> list[int]:
-    import duckdb
-
     reader = "read_parquet" if src.endswith(".parquet") else "read_ndjson"
     digest = f"hash({', '.join(fields) or '*COLUMNS(* EXCLUDE (_id))'})"
     side = f"(SELECT {'*' if puts else '_id'}, {digest} AS digest FROM {reader}(?))"
@@ -34,8 +36,6 @@ def with_duckdb(src: str, dst: str, fields: list[str], puts: str | None) -> list
 
 
 def with_polars(src: str, dst: str, fields: list[str], puts: str | None) -> list[int]:
-    import polars as pl
-
     def side(path: str, name: str, kept: pl.Expr) -> pl.LazyFrame:
         table = pl.scan_parquet(path) if path.endswith(".parquet") else pl.scan_ndjson(path)
         return table.select(kept, pl.struct(fields or pl.exclude("_id")).hash().alias(name))
