@@ -12,11 +12,25 @@ void main(String[] arguments) throws Exception {
       Runtime.getRuntime().halt(1);
     }
   });
+  logInEveryThread();
   for (String argument : arguments) {
     IO.println(start(argument.split(" ")));
   }
   System.in.readAllBytes();
   Runtime.getRuntime().halt(0);
+}
+
+/** On Java 25 a gateway's workers do not inherit its login, which they need to accept a ticket. */
+void logInEveryThread() throws IOException {
+  Path login = Files.createTempFile("gateways", ".jaas");
+  Files.writeString(login, """
+      com.sun.security.jgss.krb5.accept {
+        com.sun.security.auth.module.Krb5LoginModule required
+          isInitiator=false storeKey=true useKeyTab=true principal="*" keyTab="%s";
+      };
+      """.formatted(HBaseConfiguration.create().get("hbase.thrift.keytab.file")));
+  System.setProperty("java.security.auth.login.config", login.toString());
+  System.setProperty("javax.security.auth.useSubjectCredsOnly", "false");
 }
 
 int start(String[] words) throws Exception {
