@@ -167,12 +167,14 @@ fn long_files(rig: &Rig<'_>) -> Result<()> {
             run.ends_right()
         })?;
     }
-    rig.check("a DataNode stops before the last blocks of a long file", || {
-        let (mut run, data_node) = start("1m", "3", SLACK)?;
-        rig.servers.stop(data_node)?;
-        rig.network.cut_and_resume();
-        run.ends_right()
-    })?;
+    if rig.interop.full {
+        rig.check("a DataNode stops before the last blocks of a long file", || {
+            let (mut run, data_node) = start("1m", "3", SLACK)?;
+            rig.servers.stop(data_node)?;
+            rig.network.cut_and_resume();
+            run.ends_right()
+        })?;
+    }
     rig.check("a DataNode stops near the end of a long file, and a failover follows", || {
         let (mut run, data_node) = start("64m", "3", SLACK)?;
         rig.servers.stop(data_node)?;

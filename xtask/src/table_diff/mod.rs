@@ -3,6 +3,7 @@
 mod bench;
 mod hbase;
 mod hbase_bench;
+mod import_bench;
 mod interop;
 mod ssh;
 
@@ -43,6 +44,7 @@ fn java_source(class: &str) -> PathBuf {
 
 fn benchmarks(bench: &mut Bench) -> Result<()> {
     bench::run(bench)?;
+    import_bench::run(bench)?;
     hbase_bench::run(bench)?;
     if bench.wants("table-diff bytes over ssh") {
         ssh::check_budgets(&bench.binaries)?;

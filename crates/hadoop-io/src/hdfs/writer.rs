@@ -9,7 +9,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use hdfs_native::file::FileWriter;
@@ -137,6 +137,21 @@ impl NewFile {
             .map(|facts| !facts.is_open && facts.length == self.tail.end())
     }
 
+    /// Has HDFS close the file with what its DataNodes agree on, and gives that length.
+    async fn recover(&self, service: &NameService) -> Result<u64, HdfsError> {
+        // Asking again would start the recovery anew, so that waits for the next try.
+        service.in_turn(service.writing_client.recover_lease(&self.path)).await?;
+        let start = Instant::now();
+        while start.elapsed() < service.timing.socket() {
+            let facts = service.inquire(&self.path).await?;
+            if !facts.is_open {
+                return Ok(facts.length);
+            }
+            tokio::time::sleep(service.timing.pause(0)).await;
+        }
+        Err(HdfsError::DataTransferError("no DataNode recovered its last block".into()))
+    }
+
     /// Gives a new writer after a failure, and what the file then lacks.
     fn reopen(
         &self,
@@ -153,11 +168,7 @@ impl NewFile {
         if self.is_erasure_coded {
             return Err(too_long().into());
         }
-        if !tries.wait(service.in_turn(client.recover_lease(&self.path)))? {
-            let error = io::Error::new(ErrorKind::ResourceBusy, "its last block is not recovered");
-            return Err(Failure { error, repeats: u32::MAX });
-        }
-        let stored = tries.wait(service.inquire(&self.path))?.length;
+        let stored = tries.wait(self.recover(service))?;
         let lacking = self.tail.after(stored).ok_or_else(too_long)?;
         Ok((tries.wait(service.in_turn(client.append(&self.path)))?, lacking))
     }
