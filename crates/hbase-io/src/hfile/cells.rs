@@ -152,3 +152,36 @@ fn row_index_cells(block: &[u8]) -> Parsed<usize> {
     let length = u32::from_be_bytes(*length) as usize;
     if length <= body.len() { Ok(length) } else { Err("its cells overrun it".into()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use howdah_core::Location;
+
+    use super::*;
+    use crate::HFile;
+
+    fn open(shape: &str, encoding: &str) -> FileCells {
+        let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/hbase/encodings");
+        let file = Location::local(fixtures).join(shape).join(encoding).open().unwrap();
+        HFile::open(file).unwrap().cells(&KeyRange::default()).unwrap()
+    }
+
+    #[test]
+    fn every_encoding_gives_the_cells_tags_and_sequences_of_the_plain_file() {
+        for shape in ["bare", "tags-sequences", "compressed-tags", "compressed-tags-sequences"] {
+            for encoding in ["PREFIX", "DIFF", "FAST_DIFF", "ROW_INDEX_V1"] {
+                let (mut plain, mut encoded) = (open(shape, "NONE"), open(shape, encoding));
+                let (mut longest_tags, mut last_sequence) = (0, 0);
+                while let Some(cell) = plain.next_cell().unwrap() {
+                    assert_eq!(encoded.next_cell().unwrap(), Some(cell), "{shape}/{encoding}");
+                    longest_tags = longest_tags.max(cell.tags.len());
+                    assert_eq!(encoded.sequence(), plain.sequence(), "{shape}/{encoding}");
+                    last_sequence = last_sequence.max(plain.sequence());
+                }
+                assert_eq!((encoded.next_cell().unwrap(), plain.seen), (None, 400));
+                assert_eq!(longest_tags, if shape.contains("tags") { 40_002 } else { 0 });
+                assert_eq!(last_sequence, if shape.contains("sequences") { i64::MAX } else { 0 });
+            }
+        }
+    }
+}

@@ -37,7 +37,10 @@ impl TagDictionary {
                     let (start, tag) = (output.len(), input.delimited()?);
                     output.extend_from_slice(&(tag.len() as u16).to_be_bytes());
                     output.extend_from_slice(tag);
-                    self.add(start..output.len());
+                    // HBase gives no slot to a tag that lacks even a type.
+                    if !tag.is_empty() {
+                        self.add(start..output.len());
+                    }
                 }
                 high => {
                     let number = u16::from_be_bytes([high, input.u8()?]);
