@@ -42,11 +42,7 @@ public final class Answers {
     List<String> cells = new ArrayList<>();
     for (Result row : scan(hbase, name)) {
       for (Cell cell : row.rawCells()) {
-        cells.add(String.join("\t",
-            Bytes.toStringBinary(row.getRow()),
-            Bytes.toStringBinary(CellUtil.makeColumn(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell))),
-            Long.toString(cell.getTimestamp()),
-            Bytes.toStringBinary(CellUtil.cloneValue(cell))));
+        cells.add(line(cell));
       }
     }
     Files.write(directory.resolve("cells.tsv"), cells);
@@ -55,6 +51,14 @@ public final class Answers {
     if (hbase.admin.listSnapshots().stream().anyMatch(found -> found.getName().equals(snapshot))) {
       Files.writeString(directory.resolve("snapshot.txt"), snapshot + "\n");
     }
+  }
+
+  static String line(Cell cell) {
+    return String.join("\t",
+        Bytes.toStringBinary(CellUtil.cloneRow(cell)),
+        Bytes.toStringBinary(CellUtil.makeColumn(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell))),
+        Long.toString(cell.getTimestamp()),
+        Bytes.toStringBinary(CellUtil.cloneValue(cell)));
   }
 
   /** All visible versions, with references left as they are. */

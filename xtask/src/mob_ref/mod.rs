@@ -37,9 +37,11 @@ fn demo(binaries: &Binaries) -> Result<()> {
 
 fn fixtures(cluster: &Cluster) -> Result<()> {
     let directory = root("fixtures/hbase");
-    ["root", "answers"].into_iter().try_for_each(|part| fresh_dir(&directory.join(part)))?;
+    ["root", "answers", "committing", "encodings"]
+        .into_iter()
+        .try_for_each(|part| fresh_dir(&directory.join(part)))?;
     let programs = java::Programs::compile(cluster)?;
-    ["Catalogue", "UnsupportedFiles"]
+    ["Catalogue", "UnsupportedFiles", "Commits", "Encodings"]
         .into_iter()
         .try_for_each(|class| programs.command(class).arg(&directory).run().map(drop))
 }

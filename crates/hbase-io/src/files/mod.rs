@@ -1,5 +1,6 @@
 //! Scanning a table from its files, with no server.
 
+mod compaction;
 mod layout;
 mod merge;
 mod region;
@@ -136,9 +137,12 @@ impl FileScanner {
         let open = |&family| {
             let place = StorePlace { root: &self.root, table: &self.schema().name, region, family };
             match &self.source {
-                Source::Table(schema) => Store::open(place, &tracker::list_store(place, schema)?),
+                Source::Table(schema) => {
+                    let entries = tracker::list_store(place, schema)?;
+                    Store::open(place, &entries, || compaction::read_latecomers(place, &entries))
+                }
                 Source::Snapshot(snapshot) => {
-                    Store::open(place, snapshot.entries(region, &family.name))
+                    Store::open(place, snapshot.entries(region, &family.name), || Ok(Vec::new()))
                 }
             }
         };

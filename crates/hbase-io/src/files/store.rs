@@ -1,9 +1,8 @@
 //! The files of one family in one region, found behind their links and split references.
 
-use std::collections::HashSet;
+use howdah_core::{InputFile, Location};
 
-use howdah_core::InputFile;
-
+use super::compaction::Compactions;
 use crate::error::Parsed;
 use crate::hfile::row_of_key;
 use crate::message::{Message, after_magic};
@@ -17,6 +16,8 @@ pub(crate) struct StoreEntry {
     pub(crate) name: String,
     /// For a split reference: its rows, if they are known without reading the reference's file.
     pub(crate) half: Option<KeyRange>,
+    /// Whether a directory listed it as empty, though it is no link.
+    pub(crate) is_hollow: bool,
 }
 
 pub(super) struct Store {
@@ -30,8 +31,8 @@ pub(super) struct StoreFile {
     pub(super) half: KeyRange,
     pub(super) sequence: i64,
     pub(super) overrides_cell_sequences: bool,
-    /// Whether it is the input of a finished compaction, waiting to be archived.
-    is_replaced: bool,
+    /// Whether it is the input of a finished compaction, or the output of an unfinished one.
+    is_passed_over: bool,
 }
 
 /// Where a store is.
@@ -47,7 +48,7 @@ impl StoreEntry {
     /// Reads an entry of a snapshot's manifest, which holds any split reference itself.
     pub(crate) fn from_message(message: &Message<'_>) -> Parsed<Self> {
         let name = plain_name("store file", message.text(1)?)?;
-        Ok(Self { name, half: message.bytes(2)?.map(parse_half).transpose()? })
+        Ok(Self { name, half: message.bytes(2)?.map(parse_half).transpose()?, is_hollow: false })
     }
 
     /// The file that it stands for, if it is in this region of this table.
@@ -63,6 +64,18 @@ impl StoreEntry {
     /// Whether it is a file of its own, and neither link nor split reference.
     pub(super) fn is_own_file(&self) -> bool {
         !self.name.contains(['=', '.'])
+    }
+
+    /// Whether it is a link, and not a split reference to one.
+    pub(super) fn is_link(&self) -> bool {
+        self.split_parent().1.is_none() && Link::parse(&self.name).is_some()
+    }
+
+    /// Whether HBase could have given a store file, link or split reference this name.
+    pub(super) fn has_hbase_name(&self) -> bool {
+        let stem = self.name.split(['_', '.']).next().unwrap_or_default();
+        !stem.is_empty() && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
+            || Link::parse(&self.name).is_some()
     }
 
     /// A split reference is called `FILE.PARENT`, and a table's name in a link can have dots too.
@@ -85,14 +98,20 @@ fn parse_half(reference: &[u8]) -> Parsed<KeyRange> {
 }
 
 impl Store {
-    pub(super) fn open(place: StorePlace<'_>, entries: &[StoreEntry]) -> Result<Self> {
+    /// `latecomers` is as for [`Compactions::passed_over`].
+    pub(super) fn open(
+        place: StorePlace<'_>,
+        entries: &[StoreEntry],
+        latecomers: impl FnOnce() -> Result<Vec<Vec<String>>>,
+    ) -> Result<Self> {
         let opened: Vec<_> = entries.iter().map(|entry| place.open_file(entry)).collect();
-        let replaced = opened.iter().flatten().flat_map(|file| &file.hfile.info.replaces);
-        let replaced: HashSet<_> = replaced.cloned().collect();
+        let replaces = opened.iter().map(|file| Some(&file.as_ref().ok()?.hfile.info.replaces[..]));
+        let names = entries.iter().map(|entry| entry.name.as_str());
+        let passed_over = Compactions(names.zip(replaces).collect()).passed_over(latecomers)?;
         let mut files = Vec::new();
         for (entry, file) in entries.iter().zip(opened) {
-            match (file, replaced.contains(&entry.name)) {
-                (Ok(file), is_replaced) => files.push(StoreFile { is_replaced, ..file }),
+            match (file, passed_over.contains(&entry.name)) {
+                (Ok(file), is_passed_over) => files.push(StoreFile { is_passed_over, ..file }),
                 (Err(error), false) => return Err(error),
                 (Err(_), true) => {}
             }
@@ -102,7 +121,7 @@ impl Store {
 
     /// A replaced file could bring back cells whose delete markers the compaction dropped.
     pub(super) fn live_files(&self) -> impl Iterator<Item = &StoreFile> {
-        self.files.iter().filter(|file| !file.is_replaced)
+        self.files.iter().filter(|file| !file.is_passed_over)
     }
 
     /// Whether reading it can give `scan` anything.
@@ -112,11 +131,21 @@ impl Store {
 }
 
 impl StorePlace<'_> {
-    pub(super) fn directory(&self) -> howdah_core::Location {
-        self.root.table_dir(Area::Data, self.table).join(self.region).join(&self.family.name)
+    pub(super) fn region_directory(&self) -> Location {
+        self.root.table_dir(Area::Data, self.table).join(self.region)
     }
 
-    fn open_file(&self, entry: &StoreEntry) -> Result<StoreFile> {
+    pub(super) fn directory(&self) -> Location {
+        self.region_directory().join(&self.family.name)
+    }
+
+    pub(super) fn open_file(&self, entry: &StoreEntry) -> Result<StoreFile> {
+        // HBase never commits an empty file, so skipping one as it does would hide a loss.
+        if entry.is_hollow {
+            let reason = "it is empty, so HBase skips it and any cells that it had are lost; \
+                          restore it, or remove it to read the rest";
+            return Err(Error::damaged(self.directory().join(&entry.name), reason));
+        }
         let is_reference = entry.split_parent().1.is_some();
         let half = match &entry.half {
             None if is_reference => self.read_half(entry)?,
@@ -133,7 +162,7 @@ impl StorePlace<'_> {
         Ok(StoreFile {
             sequence: load_sequence.unwrap_or(hfile.info.sequence).saturating_add(steps),
             overrides_cell_sequences: is_bulk_loaded && !hfile.info.keeps_cell_sequences,
-            is_replaced: false,
+            is_passed_over: false,
             hfile,
             half,
         })

@@ -16,6 +16,9 @@ const MIGRATION_SOURCE: &str = "hbase.store.file-tracker.migration.src.impl";
 /// The newest form of the file list that this reader knows.
 const LIST_VERSION: u64 = 1;
 
+/// How often a directory is listed in the hope of seeing the same twice.
+const MOST_LISTINGS: usize = 8;
+
 struct FileList {
     timestamp: u64,
     version: u64,
@@ -33,21 +36,41 @@ pub(super) fn list_store(place: StorePlace<'_>, schema: &TableSchema) -> Result<
     }
     let directory = place.directory();
     match tracker.to_ascii_uppercase().as_str() {
-        "DEFAULT" | "DEFAULTSTOREFILETRACKER" => list_directory(&directory),
+        "DEFAULT" | "DEFAULTSTOREFILETRACKER" => list_settled_directory(&directory),
         "FILE" | "FILEBASEDSTOREFILETRACKER" => read_newest_list(&directory),
         _ => Err(Error::unsupported(directory, format!("the store file tracker {tracker}"))),
     }
 }
 
-/// As in HBase, a name with a hyphen is no store file unless it is a link.
-fn list_directory(directory: &Location) -> Result<Vec<StoreEntry>> {
+/// A listing takes time, and can lack both the output of a compaction that came meanwhile and the
+/// inputs that went. Two in a row that agree have missed nothing.
+fn list_settled_directory(directory: &Location) -> Result<Vec<StoreEntry>> {
+    let mut entries = list_directory(directory)?;
+    for _ in 1..MOST_LISTINGS {
+        if std::mem::replace(&mut entries, list_directory(directory)?) == entries {
+            return Ok(entries);
+        }
+    }
+    let cause = std::io::Error::other("its files keep changing");
+    Err(howdah_core::Error::io("list", directory, cause).into())
+}
+
+/// As in HBase, a name with a hyphen is no store file unless it is a link, and neither is an empty
+/// marker such as `_SUCCESS`.
+pub(super) fn list_directory(directory: &Location) -> Result<Vec<StoreEntry>> {
     let entries = directory.list_if_exists()?.unwrap_or_default().into_iter();
-    let files = entries.filter(|entry| !entry.status.is_dir());
-    let names = files.map(|entry| entry.name.to_string_lossy().into_owned());
-    let counts = |name: &String| {
-        !name.starts_with('.') && (!name.contains('-') || Link::parse(name).is_some())
+    let files = entries.filter(|entry| !entry.status.is_dir()).map(|file| {
+        let name = file.name.to_string_lossy().into_owned();
+        let entry = StoreEntry { name, half: None, is_hollow: false };
+        StoreEntry { is_hollow: file.status.size == 0 && !entry.is_link(), ..entry }
+    });
+    let counts = |entry: &StoreEntry| {
+        let name = &entry.name;
+        !name.starts_with('.')
+            && (!name.contains('-') || Link::parse(name).is_some())
+            && (!entry.is_hollow || entry.has_hbase_name())
     };
-    Ok(names.filter(counts).map(|name| StoreEntry { name, half: None }).collect())
+    Ok(files.filter(counts).collect())
 }
 
 /// Lists are called `f1.SEQUENCE` and `f2.SEQUENCE`, and HBase writes the two in turn.
@@ -102,7 +125,11 @@ fn parse_list(bytes: &[u8]) -> Parsed<Option<FileList>> {
     }
     let message = Message::parse(body)?;
     let entries = message.messages(2).map(|entry| {
-        Ok(StoreEntry { name: plain_name("store file", entry?.text(1)?)?, half: None })
+        Ok(StoreEntry {
+            name: plain_name("store file", entry?.text(1)?)?,
+            half: None,
+            is_hollow: false,
+        })
     });
     Ok(Some(FileList {
         timestamp: message.integer(1)?.unwrap_or(0),

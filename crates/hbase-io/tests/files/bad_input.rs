@@ -105,6 +105,32 @@ fn a_bad_store_file_is_named_with_the_cause() {
 }
 
 #[test]
+fn an_empty_file_is_skipped_only_if_it_cannot_have_held_cells_that_count() {
+    let copy = Copy::of("photos");
+    let store = list(copy.directory())[0].join("m");
+    for name in ["_SUCCESS", "notes.txt", "_$folder$"] {
+        fs::write(store.join(name), "").unwrap();
+    }
+    assert_eq!(copy.scan().unwrap(), live_scan("photos"));
+    for name in ["0a1b", "0a1b_SeqId_4_", "0a1b_del", "0a1b.2c3d", "photos=2c3d-0a1b.4e5f"] {
+        fs::write(store.join(name), "").unwrap();
+        copy.assert_fails(&store.join(name), "it is empty, so HBase skips it");
+        fs::remove_file(store.join(name)).unwrap();
+    }
+    fs::write(store.join("notes.txt"), "some text").unwrap();
+    assert!(copy.scan().is_err());
+
+    let copy = Copy::of("compacted");
+    let files = list(list(copy.directory())[0].join("m"));
+    let is_input = |input: &&PathBuf| {
+        let name = input.file_name().unwrap().as_encoded_bytes();
+        files.iter().any(|file| fs::read(file).unwrap().windows(name.len()).any(|it| it == name))
+    };
+    fs::write(files.iter().find(is_input).unwrap(), "").unwrap();
+    assert_eq!(copy.scan().unwrap(), live_scan("compacted"));
+}
+
+#[test]
 fn an_unknown_encoding_is_refused_by_name() {
     let mut bytes = store_file("fast_diff-none");
     (bytes[CHECKSUM_TYPE], bytes[PAYLOAD + 1]) = (0, 6);
