@@ -3,6 +3,7 @@
 mod credentials;
 mod error;
 mod inquiry;
+mod protection;
 mod reader;
 mod runtime;
 mod service;

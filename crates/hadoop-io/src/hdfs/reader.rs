@@ -69,10 +69,15 @@ fn locate_blocks(
     tries: &Tries<'_>,
 ) -> Result<(FileReader, FileFacts), Failure> {
     let reader = service.in_turn(service.client.read(path));
-    tries.wait(async {
-        let (reader, facts) = futures::future::join(reader, service.inquire(path)).await;
+    let (reader, (facts, holders)) = tries.wait(async {
+        let (reader, facts) =
+            futures::future::join(reader, service.inquire_for_reading(path)).await;
         Ok((reader?, facts?))
-    })
+    })?;
+    if let Some(protection) = &service.protection {
+        protection.require_of(&holders, service, tries)?;
+    }
+    Ok((reader, facts))
 }
 
 impl ReadAt for HdfsFile {

@@ -8,7 +8,8 @@ use hdfs_native::{Client, ClientBuilder};
 use tokio::sync::Semaphore;
 
 use super::error::into_io;
-use super::inquiry::{FileFacts, Inquirer};
+use super::inquiry::{FileFacts, Holder, Inquirer};
+use super::protection::Protection;
 use super::runtime::Runtime;
 use super::site::NameNodes;
 use super::tries::{Health, Timing};
@@ -28,6 +29,7 @@ pub(super) struct NameService {
     pub(super) writing_client: Client,
     pub(super) timing: Timing,
     pub(super) health: Health,
+    pub(super) protection: Option<Protection>,
     inquirer: Inquirer,
     in_flight: Semaphore,
     pub(super) runtime: Arc<Runtime>,
@@ -42,6 +44,7 @@ impl NameService {
     ) -> io::Result<Self> {
         let timing = Timing::new(options.timeout);
         let settings = name_nodes.client_settings(site, timing.socket());
+        let protection = Protection::demanded_by(&settings)?;
         let addresses = name_nodes.resolved(site)?;
         let client = |failover: &[(&str, u128)]| {
             let failover = failover.iter().map(|(name, value)| ((*name).into(), value.to_string()));
@@ -66,6 +69,7 @@ impl NameService {
             client,
             writing_client,
             timing,
+            protection,
             runtime,
         })
     }
@@ -87,6 +91,19 @@ impl NameService {
     }
 
     pub(super) async fn inquire(&self, path: &str) -> hdfs_native::Result<FileFacts> {
-        self.in_turn(self.inquirer.ask(path)).await
+        Ok(self.in_turn(self.inquirer.ask(path, 0)).await?.0)
+    }
+
+    /// Also gives the DataNodes that have the file, if any protection is demanded of them.
+    pub(super) async fn inquire_for_reading(
+        &self,
+        path: &str,
+    ) -> hdfs_native::Result<(FileFacts, Vec<Holder>)> {
+        let length = if self.protection.is_some() { i64::MAX as u64 } else { 0 };
+        self.in_turn(self.inquirer.ask(path, length)).await
+    }
+
+    pub(super) async fn encrypts_blocks(&self) -> hdfs_native::Result<bool> {
+        self.in_turn(self.inquirer.encrypts_blocks()).await
     }
 }

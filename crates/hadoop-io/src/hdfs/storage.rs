@@ -1,7 +1,7 @@
 //! The namespace of one name service.
 
 use std::fmt;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
@@ -12,6 +12,7 @@ use hdfs_native::client::FileStatus;
 use howdah_core::{Entry, FileKind, FileWriter, ReadAt, Status, Storage};
 
 use super::names;
+use super::protection::Protection;
 use super::reader::HdfsFile;
 use super::service::NameService;
 use super::tries::{Request, Tries};
@@ -48,6 +49,20 @@ impl HdfsStorage {
             }
             tries.wait(self.service.in_turn(call()))
         })
+    }
+
+    /// A writer's DataNodes are not known until it sends to them. So one byte goes first, to a file
+    /// beside `path`, and opening that file tries the DataNodes that got it.
+    fn try_protection(&self, path: &Path) -> io::Result<()> {
+        if self.service.protection.as_ref().is_none_or(Protection::is_met_anywhere) {
+            return Ok(());
+        }
+        let trial = path.with_file_name(format!(".howdah-trial-{:016x}", fastrand::u64(..)));
+        let mut writer = HdfsWriter::create(self.clone(), normalise(&trial)?, Some(0o600))?;
+        let written = writer.write_all(&[0]).and_then(|()| writer.close(false));
+        drop(writer);
+        let tried = written.and_then(|()| self.open(&trial).map(drop));
+        tried.and(self.remove_all(&trial))
     }
 
     fn move_to(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()> {
@@ -124,6 +139,7 @@ impl Storage for HdfsStorage {
     }
 
     fn create(&self, path: &Path, mode: Option<u32>) -> io::Result<Box<dyn FileWriter>> {
+        self.try_protection(path)?;
         Ok(Box::new(HdfsWriter::create(self.clone(), normalise(path)?, mode)?))
     }
 
