@@ -129,10 +129,16 @@ impl Locator {
     /// bare path is in the default file system.
     pub fn locate_setting(&self, site: &Configuration, name: &str) -> Result<Option<Location>> {
         let Some(directory) = site.get(name) else { return Ok(None) };
-        Ok(Some(match site.get("fs.defaultFS").filter(|_| directory.starts_with('/')) {
-            Some(default) => self.locate(default)?.with_path(directory),
-            None => self.locate(directory)?,
-        }))
+        self.locate_in_site(site, &directory)?.map_or_else(|| self.locate(&directory), Ok).map(Some)
+    }
+
+    /// What `path` means in the settings of `site`, unless it is a bare absolute path and they name
+    /// no default file system.
+    pub fn locate_in_site(&self, site: &Configuration, path: &str) -> Result<Option<Location>> {
+        if !path.starts_with('/') {
+            return self.locate(path).map(Some);
+        }
+        site.get("fs.defaultFS").map(|uri| Ok(self.locate(uri)?.with_path(path))).transpose()
     }
 
     /// Connections keep the options that they were made with, so it starts without any.

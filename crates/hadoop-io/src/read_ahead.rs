@@ -2,9 +2,9 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
-use std::panic::resume_unwind;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread::{Builder, JoinHandle};
+
+use howdah_core::Background;
 
 const BUFFER_SIZE: usize = 256 << 10;
 
@@ -21,13 +21,13 @@ type Filled = (Vec<u8>, io::Result<usize>);
 pub(crate) fn read_ahead(source: Source) -> Source {
     let ((hand_over, handed), (spare, spares), (send, filled)) = (channel(), channel(), channel());
     let work = move || handed.iter().for_each(|source| fill(source, &spares, &send));
-    let Ok(thread) = Builder::new().spawn(work) else { return source };
+    let Ok(thread) = Background::start(work) else { return source };
     if let Err(refused) = hand_over.send(source) {
         return refused.0;
     }
     (1..BUFFERS).for_each(|_| _ = spare.send(Vec::new()));
     let (buffer, pending) = (Vec::new(), 0..0);
-    Box::new(ReadAhead { buffer, pending, spare, filled, thread: Joined(Some(thread)) })
+    Box::new(ReadAhead { buffer, pending, spare, filled, thread })
 }
 
 /// Goes on after the end or an error, so that the reader answers just as `source` would.
@@ -47,7 +47,7 @@ struct ReadAhead {
     spare: Sender<Vec<u8>>,
     filled: Receiver<Filled>,
     /// Dropped after the channels, whose closing ends it.
-    thread: Joined,
+    thread: Background<()>,
 }
 
 impl Read for ReadAhead {
@@ -55,30 +55,16 @@ impl Read for ReadAhead {
         if self.pending.is_empty() {
             self.pending = 0..0;
             _ = self.spare.send(std::mem::take(&mut self.buffer));
-            let (next, outcome) = self.filled.recv().map_err(|_| self.thread.failure())?;
+            let (next, outcome) = self.filled.recv().map_err(|_| {
+                // Only a panic ends the thread early, and that must not look like the stream's end.
+                self.thread.finish();
+                io::ErrorKind::BrokenPipe
+            })?;
             self.buffer = next;
             self.pending = 0..outcome?;
         }
         let length = (&self.buffer[self.pending.clone()]).read(buffer)?;
         self.pending.start += length;
         Ok(length)
-    }
-}
-
-struct Joined(Option<JoinHandle<()>>);
-
-impl Joined {
-    /// Only a panic ends the thread early, and that must not look like the end of the stream.
-    fn failure(&mut self) -> io::Error {
-        if let Some(Err(panic)) = self.0.take().map(JoinHandle::join) {
-            resume_unwind(panic);
-        }
-        io::ErrorKind::BrokenPipe.into()
-    }
-}
-
-impl Drop for Joined {
-    fn drop(&mut self) {
-        _ = self.0.take().map(JoinHandle::join);
     }
 }

@@ -80,6 +80,14 @@ impl Context {
         Self { memory: bytes, ..self }
     }
 
+    /// The threads and memory that each of `tasks` gets, when [`map`](Self::map) runs them. With
+    /// fewer tasks than threads, each gets several.
+    #[must_use]
+    pub fn share_of_each(&self, tasks: usize) -> Self {
+        let at_once = tasks.clamp(1, self.threads);
+        self.clone().with_threads(self.threads / at_once).with_memory(self.memory / at_once as u64)
+    }
+
     /// Spills to this directory.
     #[must_use]
     pub fn with_temp_dir(self, directory: impl Into<PathBuf>) -> Self {

@@ -5,6 +5,7 @@
 //! - A [`Context`] is the caller's say in a job: threads, memory, [`Progress`] and a
 //!   [`CancelToken`]. It also runs a job's splits on those threads.
 //! - [`OutputFile`] and [`OutputDir`] appear whole or not at all.
+//! - A [`Background`] thread is waited for when its owner is dropped.
 //! - A [`SpillFile`] holds what outgrows memory, and vanishes even after a kill.
 //!
 //! ```
@@ -25,6 +26,7 @@
 
 #![warn(missing_debug_implementations, unnameable_types)]
 
+mod background;
 mod context;
 mod error;
 mod output;
@@ -32,6 +34,7 @@ mod parallel;
 mod spill;
 pub mod storage;
 
+pub use background::Background;
 pub use context::{CancelToken, Context, Progress, Unit};
 pub use error::{Error, Result};
 pub use output::{Existing, NewFile, OutputDir, OutputFile};

@@ -71,7 +71,7 @@ impl Image {
     ) -> Result<Vec<S>> {
         let pieces = self.contents.inode_pieces();
         // Threads take a sub-section each, and share one if there are too few to go round.
-        let sharing = context.clone().with_threads(context.threads() / pieces.len().max(1));
+        let sharing = context.share_of_each(pieces.len());
         let states = self.counting(stage, context, |count| {
             let work = |state: &mut S, piece, chunk: Decoded<Chunk>| {
                 let chunk = chunk?;

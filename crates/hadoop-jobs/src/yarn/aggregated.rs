@@ -50,17 +50,13 @@ impl AggregatedLogs {
         for format in formats.split(',').map(str::trim) {
             let own = site.get(&format!("yarn.log-aggregation.{format}.remote-app-log-dir"));
             let root = own.or_else(|| site.get("yarn.nodemanager.remote-app-log-dir"));
-            let mut root = root.unwrap_or("/tmp/logs".into());
-            if root.starts_with('/') {
-                let Some(file_system) = site.get("fs.defaultFS") else { return Ok(None) };
-                root.insert_str(0, file_system.strip_suffix('/').unwrap_or(&file_system));
-            }
-            if !roots.contains(&root) {
+            let root = root.unwrap_or("/tmp/logs".into());
+            let Some(root) = locator.locate_in_site(site, &root)? else { return Ok(None) };
+            if !roots.iter().any(|known: &Location| known.to_string() == root.to_string()) {
                 roots.push(root);
             }
         }
-        let roots = roots.iter().map(|root| Ok(locator.locate(root)?));
-        Ok(Some(Self { roots: roots.collect::<Result<_>>()? }))
+        Ok(Some(Self { roots }))
     }
 
     /// Passes an application's logs to `sink`, node by node.

@@ -75,3 +75,11 @@ fn no_splits_give_one_fresh_state() {
     let states = Context::new().fold(0..0, || 5, |_, _| Ok::<_, Error>(())).unwrap();
     assert_eq!(states, [5]);
 }
+
+#[test]
+fn tasks_that_run_at_once_share_the_threads_and_the_memory() {
+    let context = Context::new().with_threads(8).with_memory(2400);
+    let share = |tasks| context.share_of_each(tasks);
+    let shares = [0, 1, 3, 8, 100].map(|tasks| (share(tasks).threads(), share(tasks).memory()));
+    assert_eq!(shares, [(8, 2400), (8, 2400), (2, 800), (1, 300), (1, 300)]);
+}

@@ -125,7 +125,7 @@ pub fn import_table(
 
     context.begin("rewriting files", Some(rewrites.len() as u64), Unit::Items);
     if options.dry_run {
-        let share = share_of_each(&rewrites, context);
+        let share = context.share_of_each(rewrites.len());
         context.map(&rewrites, |rewrite| {
             rewrite.model.rewrite(&rewrite.edits, &mut io::sink(), &share)
         })?;
@@ -139,7 +139,7 @@ fn replace(table: &FileTable, rewrites: &[Rewrite<'_>], context: &Context) -> Re
     let mut replacement = Replacement::new(table.root());
     let outputs =
         rewrites.iter().map(|rewrite| (rewrite, replacement.create(&rewrite.target, rewrite.old)));
-    let share = share_of_each(rewrites, context);
+    let share = context.share_of_each(rewrites.len());
     let written = context.map(outputs, |(Rewrite { model, edits, target, .. }, output)| {
         let ((file, location), failed) = (output?, Error::writing(target));
         let mut file = BufWriter::with_capacity(1 << 20, file);
@@ -151,11 +151,4 @@ fn replace(table: &FileTable, rewrites: &[Rewrite<'_>], context: &Context) -> Re
     })?;
     survey::read_back(&table.with_files(written), rewrites, context)?;
     replacement.commit()
-}
-
-/// With fewer files than threads, each file gets several.
-fn share_of_each(rewrites: &[Rewrite<'_>], context: &Context) -> Context {
-    let files = rewrites.len().clamp(1, context.threads());
-    let memory = context.memory() / files as u64;
-    context.clone().with_threads(context.threads() / files).with_memory(memory)
 }

@@ -2,12 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
 
 use flate2::CrcWriter;
 use hadoop_io::sequence_file::{Header, Writable, Writer};
 use hadoop_io::wire::write_delimited;
-use howdah_core::{Context, Location, NewFile, OutputDir};
+use howdah_core::{Background, Context, Location, NewFile, OutputDir};
 
 use super::directory_name;
 use super::manifest::{MANIFEST_NAME, Manifest, Part, Subject, VERSION};
@@ -24,13 +23,11 @@ pub(super) struct PartWriter<'a> {
     part_size: usize,
     has_threads: bool,
     records: Records,
-    behind: Behind,
+    /// Writes the last full part while the next one is gathered, and gives its buffers back. It has
+    /// ended by the time that a failed job's directory is removed.
+    behind: Background<Result<(Part, Records)>>,
     parts: Vec<Part>,
 }
-
-/// Writes the last full part while the next one is gathered, and gives its buffers back.
-#[derive(Default)]
-struct Behind(Option<JoinHandle<Result<(Part, Records)>>>);
 
 /// All that it takes to write one file.
 struct FullPart {
@@ -109,7 +106,7 @@ impl<'a> PartWriter<'a> {
             name,
         };
         if in_background {
-            self.behind.0 = Some(thread::Builder::new().spawn(|| full.write()).map_err(failed)?);
+            self.behind = Background::start(|| full.write()).map_err(failed)?;
         } else {
             let (part, records) = full.write()?;
             self.parts.push(part);
@@ -120,8 +117,7 @@ impl<'a> PartWriter<'a> {
 
     /// Waits for the part that is being written, and gives empty buffers.
     fn catch_up(&mut self) -> Result<Records> {
-        let Some(behind) = self.behind.0.take() else { return Ok(Records::default()) };
-        let written = behind.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let Some(written) = self.behind.finish() else { return Ok(Records::default()) };
         let (part, records) = written?;
         self.parts.push(part);
         Ok(records)
@@ -134,13 +130,6 @@ impl<'a> PartWriter<'a> {
     fn path_of(&self, name: &str) -> PathBuf {
         let directory = if self.subject.is_export { "" } else { directory_name(self.subject.side) };
         Path::new(directory).join(name)
-    }
-}
-
-impl Drop for Behind {
-    /// Nothing may still be writing when a failed job's directory is removed.
-    fn drop(&mut self) {
-        drop(self.0.take().map(JoinHandle::join));
     }
 }
 
