@@ -1,5 +1,6 @@
 //! Every tool against a cluster with Kerberos, encryption on the wire and TLS.
 
+mod blocks;
 mod edge;
 mod failing;
 mod faults;
@@ -37,6 +38,7 @@ fn interop(interop: &Interop) -> Result<()> {
         })?;
     }
     if interop.full {
+        blocks::run(&interop.binaries)?;
         check("HDFS with dfs.encrypt.data.transfer and its default cipher", || {
             files::with_namenode_keys(&interop.binaries)
         })?;
