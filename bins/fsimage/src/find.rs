@@ -136,7 +136,7 @@ impl Find {
 }
 
 fn parse_amount(text: &str) -> Result<RangeInclusive<u64>, String> {
-    let amount = parse_size(text.strip_prefix(['+', '-']).unwrap_or(text))?;
+    let amount = parse_size(text.trim_prefix(['+', '-']))?;
     match text.as_bytes().first() {
         Some(b'+') => Ok(amount.saturating_add(1)..=u64::MAX),
         Some(b'-') => Ok(0..=amount.checked_sub(1).ok_or("nothing is less than 0")?),
@@ -146,7 +146,7 @@ fn parse_amount(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 fn parse_age(text: &str) -> Result<RangeInclusive<i64>, String> {
     const DAY: i64 = 86_400_000;
-    let age = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let age = text.trim_prefix(['+', '-']);
     // 20260301 is a date, and no number of days.
     let moment = parse_moment(age, &TimeZone::system()).map(Timestamp::as_millisecond);
     let days = age.parse::<u32>().ok().filter(|_| moment.is_none());

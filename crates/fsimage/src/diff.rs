@@ -190,8 +190,7 @@ pub fn diff(
 
 /// The size and the [`place_digest`] of each live inode, by its slot.
 fn sizes_and_places(namespace: &Namespace, context: &Context) -> Result<Vec<[AtomicU64; 2]>> {
-    let table: Vec<[AtomicU64; 2]> =
-        (0..namespace.links.slots()).map(|_| Default::default()).collect();
+    let table: Vec<[AtomicU64; 2]> = Vec::from_fn(namespace.links.slots(), |_| Default::default());
     let visit = |(): &mut (), entry: &Entry<'_>| {
         if let Place::Scanned { slot, .. } = entry.place {
             table[slot][0].store(entry.size(), Relaxed);

@@ -39,7 +39,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// A file's text without the byte order mark that some editors put before it.
 pub fn without_byte_order_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
+    text.trim_prefix(BYTE_ORDER_MARK)
 }
 
 /// Cuts `size` bytes into ranges of at most `step` bytes. An empty file has one, empty, range.

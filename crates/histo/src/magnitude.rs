@@ -86,7 +86,7 @@ impl Magnitude {
     #[inline]
     pub fn of(value: u64) -> Self {
         // The bits, times log10(2), are the digits or one less. `ilog10` takes twice as long.
-        let digits = ((u64::BITS - value.leading_zeros()) * 1233) >> 12;
+        let digits = (value.bit_width() * 1233) >> 12;
         Self { digits: digits + u32::from(value >= POWERS_OF_TEN[digits as usize]) }
     }
 

@@ -233,7 +233,7 @@ fn find_column(head: &[u8], name: &str, delimiter: Option<u8>) -> Result<(u8, us
 }
 
 fn without_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+    text.trim_prefix("\u{feff}".as_bytes())
 }
 
 /// `None` for a blank.

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "these are tests")]
 
+use std::assert_matches;
 use std::sync::{Arc, Mutex};
 
 use histo::HiveHistogram;
@@ -160,7 +161,7 @@ fn sorting_grouping_and_joining_spill() {
 fn what_cannot_spill_is_refused_at_the_limit() {
     let (engine, _) = engine_with(LARGE_SPLITS, &Context::new().with_memory(4 << 20));
     let result = answer(&engine, "SELECT size(collect_list(label)) FROM t");
-    assert!(matches!(result, Err(Error::OutOfMemory(_))), "{result:?}");
+    assert_matches!(result, Err(Error::OutOfMemory(_)));
 }
 
 #[test]
@@ -170,7 +171,7 @@ fn a_cancelled_query_ends_in_an_error_and_the_next_one_runs() {
     let endless = hive_sql::parse("SELECT sum(value) FROM range(1000000000000000)").unwrap();
     let mut rows = engine.run(&endless[0]).unwrap();
     context.cancel_token().cancel();
-    assert!(matches!(rows.next(), Some(Err(Error::Cancelled))));
+    assert_matches!(rows.next(), Some(Err(Error::Cancelled)));
     context.cancel_token().reset();
     assert_eq!(answer(&engine, "SELECT count(*) FROM t").unwrap(), ["3000"]);
 }

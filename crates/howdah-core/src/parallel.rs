@@ -4,6 +4,7 @@
 //! order and a split that has begun is finished, so the error of the earliest failing split is the
 //! one returned, whatever the number of threads.
 
+use std::mem::DropGuard;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -121,7 +122,7 @@ impl Context {
         let ended = AtomicBool::new(false);
         let worker = || {
             // A thread leaves when the queue is empty, or on an error or panic: all end the run.
-            let _end = SetOnDrop(&ended);
+            let _end = DropGuard::new(&ended, |ended| ended.store(true, Ordering::Relaxed));
             let mut state = new_state();
             while !ended.load(Ordering::Relaxed) && self.check_cancelled().is_ok() {
                 let Some((position, split)) = lock(&queue).next() else { break };
@@ -157,14 +158,6 @@ impl Context {
 /// Poisoning is ignored because the panic behind it is raised again when the threads are joined.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-struct SetOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for SetOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
 }
 
 #[derive(Default)]

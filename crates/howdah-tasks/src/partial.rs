@@ -272,7 +272,7 @@ mod tests {
     #[test]
     fn sections_of_any_size_and_number_read_back() {
         let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
-        let mut block = |length| (0..length).map(|_| random.u8(..)).collect::<Vec<_>>();
+        let mut block = |length| Vec::from_fn(length, |_| random.u8(..));
         let large =
             vec![vec![block(CHUNK - 8)], vec![], vec![block(0), block(2 * CHUNK), block(3)]];
         let mut many = vec![vec![]; TAIL as usize / 8];

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
 
+use std::assert_matches;
 use std::fs;
 
 use hadoop_io::Locator;
@@ -103,7 +104,7 @@ fn a_failed_or_cancelled_job_is_an_error_and_leaves_nothing() {
         token.cancel();
         perform(ticket)
     });
-    assert!(matches!(count_letters(cancelling, &[], &context), Err(Error::Cancelled)));
+    assert_matches!(count_letters(cancelling, &[], &context), Err(Error::Cancelled));
 }
 
 #[test]

@@ -90,7 +90,7 @@ impl Hour {
     }
 
     fn from_separated(text: &str) -> Option<Self> {
-        let text = text.strip_suffix('z').unwrap_or(text).replace("month=", "");
+        let text = text.trim_suffix('z').replace("month=", "");
         let (text, minutes) = text.split_once(':').unwrap_or((&text, "00"));
         let is_sixtieth = |part: &str| part.len() == 2 && part.parse().is_ok_and(|n: u8| n < 60);
         let names = text.split(['-', '/', '.', '_', ',', ' ', 't']).filter(|name| !name.is_empty());
@@ -100,7 +100,7 @@ impl Hour {
 
 /// The number in the name of a directory, at a depth from 0 for the year to 3 for the hour.
 pub(crate) fn field(depth: usize, name: &str) -> Option<i16> {
-    let digits = name.strip_prefix(["year=", "month=", "day=", "hour="][depth]).unwrap_or(name);
+    let digits = name.trim_prefix(["year=", "month=", "day=", "hour="][depth]);
     let has_length = if depth == 0 { digits.len() == 4 } else { digits.len() <= 2 };
     digits.parse().ok().filter(|_| has_length && digits.bytes().all(|byte| byte.is_ascii_digit()))
 }

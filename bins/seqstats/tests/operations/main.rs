@@ -10,8 +10,7 @@ fn run(words: &str, environment: &[(&str, &str)], code: i32) -> (String, String)
     command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/jobs"));
     let output = command.env_clear().envs(environment.to_vec()).args(words.split(' ')).output();
     let output = output.unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into());
+    let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8_lossy_owned);
     assert_eq!(output.status.code(), Some(code), "{stderr}");
     (stdout, stderr)
 }

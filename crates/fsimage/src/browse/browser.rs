@@ -178,9 +178,7 @@ impl Browser {
             Some((node, _)) if node.path.len() > MAX_PATH => {
                 return Err(path_too_long(&self.image).into());
             }
-            Some((node, _)) => {
-                [node.path.strip_suffix(b"/").unwrap_or(&node.path), inode.name()].join(&b'/')
-            }
+            Some((node, _)) => [node.path.trim_suffix(b"/"), inode.name()].join(&b'/'),
             None => b"/".to_vec(),
         };
         let inherited = parent.and_then(|(node, inode)| match node.view {

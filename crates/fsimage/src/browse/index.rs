@@ -28,7 +28,7 @@ pub(super) struct Index {
 impl Index {
     pub(super) fn build(image: &Image, context: &Context) -> Result<Self> {
         let ((links, _), shelf) = (Links::read(image, context)?, Shelf::nearby(image, context)?);
-        let inodes: Vec<_> = (0..links.slots()).map(|_| AtomicU64::new(0)).collect();
+        let inodes = Vec::from_fn(links.slots(), |_| AtomicU64::new(0));
         let work = |census: &mut Census, chunk: &Chunk, _| {
             for (record, address) in addressed(chunk, shelf.keep(chunk)?.start) {
                 let (is_directory, id) = peek(record)?;

@@ -119,7 +119,7 @@ struct Seen<'a>(&'a IdMap, Vec<AtomicBool>);
 
 impl<'a> Seen<'a> {
     fn none(map: &'a IdMap) -> Self {
-        Self(map, (0..map.len()).map(|_| AtomicBool::new(false)).collect())
+        Self(map, Vec::from_fn(map.len(), |_| AtomicBool::new(false)))
     }
 
     fn flag(&self, id: u64) -> Option<&AtomicBool> {

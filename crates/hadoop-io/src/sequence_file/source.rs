@@ -82,7 +82,7 @@ impl Source {
     pub(super) fn text(&mut self) -> Result<String> {
         let (length, mut bytes) = (self.vlong()?, Vec::new());
         self.bytes(length, &mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(String::from_utf8_lossy_owned(bytes))
     }
 
     /// Where `needle` next starts, if that is before `end`. It uses the source up.

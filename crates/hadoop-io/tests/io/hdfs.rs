@@ -1,5 +1,6 @@
 //! Names, mount tables and giving up. `cargo xtask interop faults` does the rest on real servers.
 
+use std::assert_matches;
 use std::io::{ErrorKind, Read};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
@@ -196,8 +197,8 @@ fn cancelling_one_job_leaves_the_others_waiting() {
     });
     times.recv().unwrap();
     tokens[0].cancel();
-    assert!(matches!(first.join().unwrap(), Err(Error::Cancelled)));
+    assert_matches!(first.join().unwrap(), Err(Error::Cancelled));
     assert!(!second.is_finished());
     tokens[1].cancel();
-    assert!(matches!(second.join().unwrap(), Err(Error::Cancelled)));
+    assert_matches!(second.join().unwrap(), Err(Error::Cancelled));
 }

@@ -1,5 +1,6 @@
 //! One contract, kept by local files and by HDFS.
 
+use std::assert_matches;
 use std::io::{Read, Write};
 
 use hadoop_io::Locator;
@@ -59,7 +60,7 @@ fn reads_what_was_written(directory: &Location) {
     let mut streamed = Vec::new();
     file.reader(5..file.size()).unwrap().read_to_end(&mut streamed).unwrap();
     assert!(streamed == content[5..]);
-    assert!(matches!(file.read_range(1..3_000_001), Err(Error::BadInput { .. })));
+    assert_matches!(file.read_range(1..3_000_001), Err(Error::BadInput { .. }));
 }
 
 fn tells_absence_from_failure(directory: &Location) {
@@ -75,8 +76,8 @@ fn replaces_only_when_asked(directory: &Location) {
     let file = directory.join("file");
     let late = OutputFile::create(&file, Existing::Refuse).unwrap();
     OutputFile::create_private(&file, Existing::Refuse).unwrap().commit().unwrap();
-    assert!(matches!(late.commit(), Err(Error::AlreadyExists { .. })));
-    assert!(matches!(write(&file, Existing::Refuse, b"new"), Err(Error::AlreadyExists { .. })));
+    assert_matches!(late.commit(), Err(Error::AlreadyExists { .. }));
+    assert_matches!(write(&file, Existing::Refuse, b"new"), Err(Error::AlreadyExists { .. }));
     write(&file, Existing::Replace, b"new").unwrap();
     assert_eq!((file.read(9).unwrap(), file.status().unwrap().mode), (b"new".to_vec(), 0o600));
 
@@ -87,7 +88,7 @@ fn replaces_only_when_asked(directory: &Location) {
         output.write_file(name, b"rows").unwrap();
         output.commit().unwrap();
     }
-    assert!(matches!(late.commit(), Err(Error::AlreadyExists { .. })));
+    assert_matches!(late.commit(), Err(Error::AlreadyExists { .. }));
     assert_eq!(names(&table), ["new"]);
     assert_eq!(names(directory), ["file", "table"]);
 }

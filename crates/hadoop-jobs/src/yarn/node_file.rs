@@ -99,5 +99,5 @@ impl Read for Cancellable<'_> {
 fn java_string(input: &mut dyn Read) -> io::Result<String> {
     let mut bytes = vec![0; u16::from_be_bytes(tfile::array(input)?).into()];
     input.read_exact(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy_owned(bytes))
 }

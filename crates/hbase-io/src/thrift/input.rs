@@ -161,7 +161,7 @@ impl<R: Read> TInputProtocol for BoundedInput<R> {
     }
 
     fn read_string(&mut self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.read_bytes()?).into_owned())
+        Ok(String::from_utf8_lossy_owned(self.read_bytes()?))
     }
 
     #[inline]

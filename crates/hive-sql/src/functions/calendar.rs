@@ -51,7 +51,7 @@ impl Local {
     pub(super) fn parse(text: &str) -> Option<(Self, &str)> {
         const SEPARATORS: [&[char]; 7] = [&[], &['-'], &['-'], &[' ', 'T'], &[':'], &[':'], &['.']];
         let sign = if text.starts_with('-') { -1 } else { 1 };
-        let mut text = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let mut text = text.trim_prefix(['+', '-']);
         let (mut fields, mut count) = ([0, 1, 1, 0, 0, 0, 0], 0);
         for separator in SEPARATORS {
             let rest = if count == 0 { Some(text) } else { text.strip_prefix(separator) };

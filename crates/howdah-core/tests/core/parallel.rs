@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -58,7 +59,7 @@ fn a_cancelled_run_is_never_a_result() {
             token.cancel();
             Ok::<_, Error>(split)
         });
-        assert!(matches!(result, Err(Error::Cancelled)));
+        assert_matches!(result, Err(Error::Cancelled));
     }
 }
 

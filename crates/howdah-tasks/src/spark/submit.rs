@@ -130,7 +130,7 @@ fn prepare() -> io::Result<(TempDir, UnixListener)> {
 
 fn follow(log: PipeReader, last_lines: &Mutex<VecDeque<String>>) {
     for line in BufReader::new(log).split(b'\n').map_while(io::Result::ok) {
-        let line = String::from_utf8_lossy(&line).into_owned();
+        let line = String::from_utf8_lossy_owned(line);
         if line.contains(STARVING) {
             log::info!("Spark has no executor for the tasks yet");
         }

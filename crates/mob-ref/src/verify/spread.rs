@@ -87,7 +87,7 @@ pub fn verify_task(mut task: Task<'_>, root: &Root, context: &Context) -> Result
     Ok(match step {
         Step::FindFiles { shards } => {
             let (scanned, tally) = check.find_files(&task.order::<Vec<KeyRange>>()?)?;
-            let mut dealt: Vec<_> = (0..shards).map(|_| Tally::join(Vec::new())).collect();
+            let mut dealt = Vec::from_fn(shards, |_| Tally::join(Vec::new()));
             for file in tally.files {
                 dealt[shard_of([&*file.file], shards)].files.push(file);
             }

@@ -11,8 +11,7 @@ pub(crate) type CounterKey = [Option<Box<[u8]>>; 2];
 impl Tally {
     /// The notes on its splits, and `count` tallies of whole counters that are without them.
     pub(crate) fn into_shards(self, count: usize) -> Result<(Sources, Vec<Self>)> {
-        let mut shards: Vec<_> =
-            (0..count).map(|_| Self::new(&self.options, &self.context)).collect();
+        let mut shards = Vec::from_fn(count, |_| Self::new(&self.options, &self.context));
         for log in self.logs {
             let (host, process) = log.key();
             let shard = &mut shards[shard_of(host.into_iter().chain(process), count)];

@@ -1,5 +1,7 @@
 //! Merging, spilling and saving leave the report as it is.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use seqstats::{ComputeOptions, Context, Error, Split, Tally, compute, plan, work};
 
@@ -73,7 +75,7 @@ fn splits_and_tallies_that_travel_give_the_local_report() {
     let mut total = Tally::new(&options, &context);
     splits.iter().rev().for_each(|split| total.merge(result_of(split)).unwrap());
 
-    assert!(matches!(total.merge(result_of(&splits[1])), Err(Error::CountedTwice { .. })));
+    assert_matches!(total.merge(result_of(&splits[1])), Err(Error::CountedTwice { .. }));
     let local = compute(&inputs, &ComputeOptions::new(), &context).unwrap();
     assert_eq!(total.report(&context).unwrap(), local);
 }

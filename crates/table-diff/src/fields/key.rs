@@ -58,7 +58,7 @@ impl Key {
     pub(crate) fn describe(&self, values: &[u8]) -> String {
         let mut json = Vec::with_capacity(64);
         self.write_description(values, &mut json);
-        String::from_utf8_lossy(&json).into_owned()
+        String::from_utf8_lossy_owned(json)
     }
 
     /// Appends what [`describe`](Self::describe) gives.

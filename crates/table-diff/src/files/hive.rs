@@ -92,7 +92,7 @@ impl PathFields {
     /// As [`complete`](Self::complete), for a row as it was written.
     pub(crate) fn complete_json(&self, row: &[u8]) -> Vec<u8> {
         let own = json::members(row).unwrap_or_default();
-        let mut row = row.strip_suffix(b"}").unwrap_or(row).to_vec();
+        let mut row = row.trim_suffix(b"}").to_vec();
         for (name, value) in self.values.fields().iter() {
             if own.iter().all(|(own, _)| *json::unescape(own) != *name) {
                 row.extend((!row.trim_ascii_end().ends_with(b"{")).then_some(b','));

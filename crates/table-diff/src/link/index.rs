@@ -87,7 +87,7 @@ impl Index {
             })
         })?;
 
-        let mut unsorted: Vec<Vec<Block>> = (0..BUCKETS).map(|_| Vec::new()).collect();
+        let mut unsorted: Vec<Vec<Block>> = Vec::from_fn(BUCKETS, |_| Vec::new());
         let (mut rows, mut bytes) = (0, 0);
         for share in shares {
             (rows, bytes) = (rows + share.sampled_rows, bytes + share.sampled_bytes);

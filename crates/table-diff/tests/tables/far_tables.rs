@@ -1,5 +1,6 @@
 //! Tables across a link or in a digest must give what they give at hand.
 
+use std::assert_matches;
 use std::io::{self, Read};
 use std::time::Duration;
 
@@ -159,7 +160,7 @@ fn a_link_that_is_cut_noisy_or_silent_gives_no_verdict() {
     let fail = |mut link: Link| repair(&near, &mut link, &CompareOptions::new()).unwrap_err();
     for length in [0, 5, 100, 400, 10_000] {
         let error = fail(link_through(far.clone(), |answers| answers.take(length)));
-        assert!(matches!(error, Error::Link { .. }), "{error}");
+        assert_matches!(error, Error::Link { .. });
     }
     let error = fail(link_through(far, |answers| b"Welcome to backup\n".chain(answers)));
     assert!(error.to_string().contains("Welcome to"), "{error}");
