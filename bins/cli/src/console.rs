@@ -1,10 +1,10 @@
 //! Standard error: the progress bar and the log lines, kept out of each other's way.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use howdah_core::{Progress, Unit};
+use howdah_core::{Progress, Unit, lock};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
@@ -51,7 +51,7 @@ impl Console {
     }
 
     fn log_position_if_due(&self) {
-        let mut last_logged = self.last_logged.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_logged = lock(&self.last_logged);
         if last_logged.elapsed() >= LOG_INTERVAL {
             *last_logged = Instant::now();
             let (stage, done) = (self.bar.message(), self.bar.position());

@@ -100,7 +100,7 @@ mod totals;
 mod tree;
 mod verify;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use howdah_core::lock;
 
 pub use browse::{Browser, DiskUsage, Filter, NamePattern, Node, Subtree, disk_usage};
 pub use clock::Clock;
@@ -146,8 +146,3 @@ pub use tree::{Entry, Namespace, Split};
 pub use verify::{Verification, verify};
 #[cfg(feature = "parquet")]
 pub use {arrow_array, arrow_schema};
-
-/// Poisoning is ignored because the panic behind it is raised again when the threads are joined.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

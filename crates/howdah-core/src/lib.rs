@@ -38,6 +38,7 @@ pub use background::Background;
 pub use context::{CancelToken, Context, Progress, Unit};
 pub use error::{Error, Result};
 pub use output::{Existing, NewFile, OutputDir, OutputFile};
+pub use parallel::lock;
 pub use spill::SpillFile;
 pub use storage::{
     Entry, FileKind, FileWriter, InputFile, LocalStorage, Location, RangeReader, ReadAt, Status,

@@ -155,8 +155,10 @@ impl Context {
     }
 }
 
-/// Poisoning is ignored because the panic behind it is raised again when the threads are joined.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks `mutex` even if it is poisoned, as the panic behind that is raised again when its thread is
+/// joined.
+#[inline]
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

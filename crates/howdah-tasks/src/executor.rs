@@ -1,8 +1,8 @@
 use std::fmt::{self, Display};
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use howdah_core::{Context, Error, Result};
+use howdah_core::{Context, Error, Result, lock};
 
 /// Something that runs tasks, such as a cluster's scheduler.
 pub trait Executor: Send + Sync {
@@ -44,7 +44,7 @@ impl<E: Display, F: Fn(&str) -> Result<String, E> + Send + Sync> Executor for Re
     }
 
     fn run(&self, stage: &str, tickets: &[String], context: &Context) -> Result<Vec<String>> {
-        let mut random = self.random.lock().unwrap_or_else(PoisonError::into_inner).fork();
+        let mut random = lock(&self.random).fork();
         let repeats = (0..tickets.len().div_ceil(2)).map(|_| random.usize(..tickets.len()));
         let mut attempts: Vec<_> = (0..tickets.len()).chain(repeats).collect();
         random.shuffle(&mut attempts);

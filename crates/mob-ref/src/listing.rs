@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use hbase_io::{Area, BackReference, Link, Root, TableName, is_plain_name};
-use howdah_core::{Error, Location};
+use howdah_core::{Error, Location, lock};
 
 /// The MOB directories of one family name, in any table, each listed when first asked for.
 pub(crate) struct Listings {
@@ -49,7 +49,7 @@ impl Listings {
     }
 
     fn get(&self, key: Key, directory: impl FnOnce() -> Location) -> Arc<Listing> {
-        let mut directories = self.directories.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut directories = lock(&self.directories);
         Arc::clone(directories.entry(key).or_insert_with(|| {
             Arc::new(Listing {
                 directory: directory(),

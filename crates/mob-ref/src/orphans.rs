@@ -1,6 +1,6 @@
 //! MOB files that nothing needs. People delete what this lists, so any doubt is an error.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use foldhash::{HashMap, HashSet};
@@ -10,7 +10,7 @@ use hbase_io::{
     Area, BackReference, FileScanner, HFile, KeyRange, Link, MobReference, Root, Snapshot,
     TableName,
 };
-use howdah_core::{Context, FileKind, Location, Unit};
+use howdah_core::{Context, FileKind, Location, Unit, lock};
 
 use crate::listing::{Listings, file_name};
 use crate::selection::list_tables;
@@ -254,8 +254,4 @@ fn named_files(file: &HFile, context: &Context) -> hbase_io::Result<HashSet<Vec<
         }
     }
     Ok(names)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use hadoop_io::wire::{Cursor, write_delimited};
-use howdah_core::{Context, SpillFile};
+use howdah_core::{Context, SpillFile, lock};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::Result;
@@ -174,7 +174,7 @@ impl Spiller {
     }
 
     fn file(&self) -> Result<Arc<SpillFile>> {
-        match &mut *self.file.lock().unwrap_or_else(PoisonError::into_inner) {
+        match &mut *lock(&self.file) {
             Some(file) => Ok(Arc::clone(file)),
             none => Ok(Arc::clone(none.insert(Arc::new(SpillFile::create(&self.context)?)))),
         }

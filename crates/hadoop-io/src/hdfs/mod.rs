@@ -17,9 +17,9 @@ mod writer;
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use howdah_core::Storage;
+use howdah_core::{Storage, lock};
 
 use crate::Locator;
 use crate::locator::Uri;
@@ -68,10 +68,6 @@ impl Shared {
         let runtime = self.runtime.take().map_or_else(|| Runtime::start().map(Arc::new), Ok)?;
         Ok(Arc::clone(self.runtime.insert(runtime)))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The names in a path. The NameNode refuses `.`, `..` and doubled slashes, which Hadoop's own

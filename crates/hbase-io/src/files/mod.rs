@@ -9,9 +9,9 @@ mod store;
 mod tracker;
 mod visibility;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use howdah_core::Context;
+use howdah_core::{Context, lock};
 
 use crate::resume::{Resuming, Stretch, retrying};
 use crate::{
@@ -106,12 +106,11 @@ impl FileScanner {
     }
 
     fn current_layout(&self, context: &Context) -> Result<Arc<Layout>> {
-        let lock = || self.layout.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = Arc::clone(&lock());
+        let known = Arc::clone(&lock(&self.layout));
         let Source::Table(schema) = &self.source else { return Ok(known) };
         let Some(fresh) = known.refresh(&self.root, schema, context)? else { return Ok(known) };
         let fresh = Arc::new(fresh);
-        *lock() = Arc::clone(&fresh);
+        *lock(&self.layout) = Arc::clone(&fresh);
         Ok(fresh)
     }
 

@@ -1,10 +1,10 @@
 //! Carrying Thrift's messages, whichever transport a gateway has.
 
 use std::io::{self, BufReader, Read, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hbase_thrift::hbase::HbaseSyncClient;
-use howdah_core::Context;
+use howdah_core::{Context, lock};
 use thrift::protocol::{TBinaryOutputProtocol, TCompactOutputProtocol, TOutputProtocol};
 
 use super::http::Posts;
@@ -105,7 +105,7 @@ impl<S: Read> Read for Framed<S> {
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Box<dyn Channel>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -15,11 +15,11 @@ mod socket;
 mod two;
 mod value;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use hbase_thrift::hbase::{THbaseSyncClient, TThriftServerType};
-use howdah_core::Context;
+use howdah_core::{Context, lock};
 use thrift::ApplicationErrorKind;
 
 use crate::resume::{Resuming, Stretch, retrying};
@@ -126,7 +126,7 @@ impl ThriftScanner {
         if self.api == ThriftApi::Two {
             return self.schema.require_mob(family);
         }
-        let known = || self.mob_families.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || lock(&self.mob_families);
         if known().iter().any(|name| name == family) {
             return Ok(());
         }

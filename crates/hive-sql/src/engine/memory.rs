@@ -4,12 +4,13 @@
 //! fails in another step that could have spilled, had it been given room for one batch.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use datafusion::common::{Result, resources_err};
 use datafusion::execution::memory_pool::{
     MemoryConsumer, MemoryLimit, MemoryPool, MemoryReservation,
 };
+use howdah_core::lock;
 
 /// What a merge may take however small its share, as it cannot work with less than a few batches.
 const LEAST_FOR_A_MERGE: usize = 16 << 20;
@@ -36,7 +37,7 @@ impl Shares {
     }
 
     fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.held)
     }
 }
 

@@ -1,8 +1,8 @@
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use datafusion::arrow::datatypes::SchemaRef;
 use fsimage::{BatchOptions, Batches, Image, Namespace, TableSchema};
-use howdah_core::Context;
+use howdah_core::{Context, lock};
 
 use super::{BatchIter, Partitions, Scan, Table};
 use crate::{Error, Result};
@@ -65,12 +65,12 @@ impl ImageTable {
 
     /// See [`Namespace::unreachable_inodes`]. It is 0 until a query has read the table.
     pub fn unreachable_inodes(&self) -> u64 {
-        let namespace = self.namespace.lock().unwrap_or_else(PoisonError::into_inner);
+        let namespace = lock(&self.namespace);
         namespace.as_ref().map_or(0, |namespace| namespace.unreachable_inodes())
     }
 
     fn namespace(&self, context: &Context) -> Result<Arc<Namespace>> {
-        Ok(match &mut *self.namespace.lock().unwrap_or_else(PoisonError::into_inner) {
+        Ok(match &mut *lock(&self.namespace) {
             Some(namespace) => Arc::clone(namespace),
             empty => Arc::clone(empty.insert(Arc::new(Namespace::load(&self.image, context)?))),
         })

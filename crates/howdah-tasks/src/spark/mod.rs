@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use hadoop_io::conf::Directories;
-use howdah_core::{Context, Error, Result};
+use howdah_core::{Context, Error, Result, lock};
 use serde::Serialize;
 
 use crate::Executor;
@@ -88,7 +88,7 @@ impl Spark {
     }
 
     fn request(&self, stage: &str, tickets: &[String], context: &Context) -> Result<Finished> {
-        let mut known = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.connection);
         let mut connection = known.take().map_or_else(|| self.connect(context), Ok)?;
         // A failure drops the connection, and so stops the tasks that are still running.
         let finished = connection.run(stage, tickets, context)?;

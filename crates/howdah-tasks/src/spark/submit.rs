@@ -7,11 +7,11 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use howdah_core::{Context, Error, Result, Unit};
+use howdah_core::{Context, Error, Result, Unit, lock};
 use tempfile::TempDir;
 
 use super::Spark;
@@ -91,7 +91,7 @@ impl Submission {
         for _ in (0..20).take_while(|_| Arc::strong_count(&self.last_lines) > 1) {
             thread::sleep(POLL);
         }
-        let mut lines = self.last_lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = lock(&self.last_lines);
         format!("spark-submit ended ({status}): {}", lines.make_contiguous().join(" "))
     }
 
@@ -137,7 +137,7 @@ fn follow(log: PipeReader, last_lines: &Mutex<VecDeque<String>>) {
         log::debug!("Spark: {line}");
         let is_stack_frame = line.is_empty() || line.starts_with(char::is_whitespace);
         if !is_stack_frame && !line.contains(" INFO ") {
-            let mut lines = last_lines.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut lines = lock(last_lines);
             lines.push_back(line);
             if lines.len() > LINES_KEPT {
                 lines.pop_front();

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
-use howdah_core::{Context, SpillFile};
+use howdah_core::{Context, SpillFile, lock};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Survey;
@@ -171,7 +171,7 @@ fn refuse_duplicates(
     let checked = fold_batches(table, key, "checking keys", context, |(), batch| {
         let keys = (0..batch.len()).map(|row| batch.key_of(row));
         for values in keys.filter(|values| places.contains(&place_of(values))) {
-            let mut seen = seen.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut seen = lock(&seen);
             if !seen.insert(values.to_vec()) {
                 return Err(Error::DuplicateKey { table: table.name(), key: key.describe(values) });
             }

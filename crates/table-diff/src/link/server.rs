@@ -1,11 +1,11 @@
 //! The end of a link that has the table.
 
 use std::io::{Read, Write};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use howdah_core::Context;
+use howdah_core::{Context, lock};
 
 use super::index::Index;
 use super::remainder::RowPacker;
@@ -37,7 +37,7 @@ pub fn serve(
 ) -> Result<()> {
     let output = Mutex::new(output);
     let send = |frame: &Frame| {
-        let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut output = lock(&output);
         output.write_all(&frame.0).and_then(|()| output.flush()).map_err(Error::writing("the link"))
     };
     let mut server = Server::new(table);
@@ -89,7 +89,7 @@ impl<'a> Server<'a> {
         };
         let (selection, deliver) = (scope.selection(), Mutex::new(deliver));
         let flush = |packer: &mut RowPacker| match packer.take() {
-            Some(frame) => deliver.lock().unwrap_or_else(PoisonError::into_inner)(&frame),
+            Some(frame) => lock(&deliver)(&frame),
             None => Ok(()),
         };
         let visit = |packer: &mut RowPacker, batch: &crate::Batch| {

@@ -4,7 +4,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use howdah_core::{Context, OutputDir};
+use howdah_core::{Context, OutputDir, lock};
 
 use super::lines::LineFile;
 use super::manifest::Subject;
@@ -79,7 +79,7 @@ pub(super) fn write(
                     write_value(before, Some(row), values)
                 })?;
             }
-            writer.lock().unwrap_or_else(PoisonError::into_inner).append(records)
+            lock(&writer).append(records)
         })?;
     }
     let operations = writer.into_inner().unwrap_or_else(PoisonError::into_inner).finish(true)?;
