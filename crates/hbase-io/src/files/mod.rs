@@ -1,5 +1,6 @@
 //! Scanning a table from its files, with no server.
 
+mod compaction;
 mod layout;
 mod merge;
 mod region;
@@ -8,9 +9,9 @@ mod store;
 mod tracker;
 mod visibility;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use howdah_core::Context;
+use howdah_core::{Context, lock};
 
 use crate::resume::{Resuming, Stretch, retrying};
 use crate::{
@@ -105,12 +106,11 @@ impl FileScanner {
     }
 
     fn current_layout(&self, context: &Context) -> Result<Arc<Layout>> {
-        let lock = || self.layout.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = Arc::clone(&lock());
+        let known = Arc::clone(&lock(&self.layout));
         let Source::Table(schema) = &self.source else { return Ok(known) };
         let Some(fresh) = known.refresh(&self.root, schema, context)? else { return Ok(known) };
         let fresh = Arc::new(fresh);
-        *lock() = Arc::clone(&fresh);
+        *lock(&self.layout) = Arc::clone(&fresh);
         Ok(fresh)
     }
 
@@ -136,9 +136,12 @@ impl FileScanner {
         let open = |&family| {
             let place = StorePlace { root: &self.root, table: &self.schema().name, region, family };
             match &self.source {
-                Source::Table(schema) => Store::open(place, &tracker::list_store(place, schema)?),
+                Source::Table(schema) => {
+                    let entries = tracker::list_store(place, schema)?;
+                    Store::open(place, &entries, || compaction::read_latecomers(place, &entries))
+                }
                 Source::Snapshot(snapshot) => {
-                    Store::open(place, snapshot.entries(region, &family.name))
+                    Store::open(place, snapshot.entries(region, &family.name), || Ok(Vec::new()))
                 }
             }
         };

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -58,7 +59,7 @@ fn a_cancelled_run_is_never_a_result() {
             token.cancel();
             Ok::<_, Error>(split)
         });
-        assert!(matches!(result, Err(Error::Cancelled)));
+        assert_matches!(result, Err(Error::Cancelled));
     }
 }
 
@@ -74,4 +75,12 @@ fn a_panic_reaches_the_caller_and_blocks_no_thread() {
 fn no_splits_give_one_fresh_state() {
     let states = Context::new().fold(0..0, || 5, |_, _| Ok::<_, Error>(())).unwrap();
     assert_eq!(states, [5]);
+}
+
+#[test]
+fn tasks_that_run_at_once_share_the_threads_and_the_memory() {
+    let context = Context::new().with_threads(8).with_memory(2400);
+    let share = |tasks| context.share_of_each(tasks);
+    let shares = [0, 1, 3, 8, 100].map(|tasks| (share(tasks).threads(), share(tasks).memory()));
+    assert_eq!(shares, [(8, 2400), (8, 2400), (2, 800), (1, 300), (1, 300)]);
 }
