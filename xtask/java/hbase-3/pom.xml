@@ -4,7 +4,7 @@
   <artifactId>hbase-3</artifactId>
   <version>0</version>
   <properties>
-    <hbase>3.0.1</hbase>
+    <hbase>3.0.0-beta-1</hbase>
   </properties>
   <!-- The modules that make up a region. The test cluster's jars, which follow these, supply the rest. -->
   <dependencies>
