@@ -104,12 +104,6 @@ impl Failure {
     pub(super) fn is_final(&self) -> bool {
         self.repeats == 0
     }
-
-    /// Names the `cause` that made the failed step necessary.
-    pub(super) fn after(self, cause: &str) -> Self {
-        let error = io::Error::new(self.error.kind(), format!("{cause}, and then: {}", self.error));
-        Self { error, ..self }
-    }
 }
 
 impl From<io::Error> for Failure {

@@ -93,7 +93,7 @@ impl HdfsWriter {
             let (mut writer, unsent) = match file.writer.take() {
                 Some(writer) => (writer, Vec::from_iter(bytes.clone())),
                 None if is_closing && tries.wait(file.is_complete(service))? => return Ok(()),
-                None => file.reopen(service, tries).map_err(|failure| failure.after(&cause))?,
+                None => file.reopen(&cause, service, tries)?,
             };
             let step = service.in_turn(async {
                 for piece in unsent {
@@ -152,9 +152,10 @@ impl NewFile {
         Err(HdfsError::DataTransferError("no DataNode recovered its last block".into()))
     }
 
-    /// Gives a new writer after a failure, and what the file then lacks.
+    /// Gives a new writer after the failure `cause`, and what the file then lacks.
     fn reopen(
         &self,
+        cause: &str,
         service: &NameService,
         tries: &Tries<'_>,
     ) -> Result<(FileWriter, Vec<Bytes>), Failure> {
@@ -163,7 +164,8 @@ impl NewFile {
         if let Some(all) = self.tail.after(0) {
             return Ok((tries.wait(self.start(service, true))?, all));
         }
-        let too_long = || io::Error::other("the file is too long to start anew");
+        let too_long =
+            || io::Error::other(format!("{cause}, and the file is too long to start anew"));
         // Recovery cuts such a file back to a whole stripe, and appending starts a new block group.
         if self.is_erasure_coded {
             return Err(too_long().into());
