@@ -90,11 +90,11 @@ impl HdfsWriter {
         bytes.iter().for_each(|bytes| file.tail.push(bytes.clone()));
         let mut cause = String::new();
         storage.tries(Request::Write).run(|tries| {
-            let (mut writer, unsent) = match file.writer.take() {
-                Some(writer) => (writer, Vec::from_iter(bytes.clone())),
-                None if is_closing && tries.wait(file.is_complete(service))? => return Ok(()),
-                None => file.reopen(&cause, service, tries)?,
+            let next = match file.writer.take() {
+                Some(writer) => Some((writer, Vec::from_iter(bytes.clone()))),
+                None => file.reopen(&cause, is_closing, service, tries)?,
             };
+            let Some((mut writer, unsent)) = next else { return Ok(()) };
             let step = service.in_turn(async {
                 for piece in unsent {
                     writer.write_bytes(piece).await?;
@@ -152,17 +152,22 @@ impl NewFile {
         Err(HdfsError::DataTransferError("no DataNode recovered its last block".into()))
     }
 
-    /// Gives a new writer after the failure `cause`, and what the file then lacks.
+    /// Gives a new writer after the failure `cause`, and what the file then lacks. Gives nothing
+    /// if the file is to be closed, and turns out whole.
     fn reopen(
         &self,
         cause: &str,
+        is_closing: bool,
         service: &NameService,
         tries: &Tries<'_>,
-    ) -> Result<(FileWriter, Vec<Bytes>), Failure> {
+    ) -> Result<Option<(FileWriter, Vec<Bytes>)>, Failure> {
+        if is_closing && tries.wait(self.is_complete(service))? {
+            return Ok(None);
+        }
         let client = &service.writing_client;
         tries.wait(service.find_active(client))?;
         if let Some(all) = self.tail.after(0) {
-            return Ok((tries.wait(self.start(service, true))?, all));
+            return Ok(Some((tries.wait(self.start(service, true))?, all)));
         }
         let too_long =
             || io::Error::other(format!("{cause}, and the file is too long to start anew"));
@@ -172,7 +177,10 @@ impl NewFile {
         }
         let stored = tries.wait(self.recover(service))?;
         let lacking = self.tail.after(stored).ok_or_else(too_long)?;
-        Ok((tries.wait(service.in_turn(client.append(&self.path)))?, lacking))
+        if is_closing && lacking.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some((tries.wait(service.in_turn(client.append(&self.path)))?, lacking)))
     }
 }
 
