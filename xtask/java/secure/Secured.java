@@ -1,7 +1,7 @@
 // The Java side of the tests of a secured cluster, run as its superuser. NAME starts the names of
 // the tables, and names a directory in HDFS.
 //
-// <p>`fill NAME FIXTURES` makes them. `check NAME LOCAL` fails unless the replica equals its
+// `fill NAME FIXTURES` makes them. `check NAME LOCAL` fails unless the replica equals its
 // original, and copies `out` from the directory to LOCAL.
 
 import java.util.*;

@@ -1,8 +1,6 @@
 //! `importtable` on the large tables, beside DuckDB writing the mended table.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
 
@@ -27,14 +25,14 @@ fn side_by_side(bench: &mut Bench, job: &str, format: &str) -> Result<()> {
     let [src, dst] = ["src", "dst"].map(|side| tables.join(format!("{side}.{format}")));
     let [mended, repair, patch] = [&format!("mended.{format}"), "repair", "patch.parquet"]
         .map(|name| scratch.path().join(name));
-    let compare = |table: &Path| -> Result<Command> {
+    let compare = |output: &str, code| {
         let mut command = bench.binaries.command(BINARY)?;
-        command.arg("-src").arg(&src).arg("-dst").arg(table);
-        Ok(command)
+        command.arg("-src").arg(&src).arg("-dst").arg(&mended).args(["-master", "src", "-outdir"]);
+        command.arg(scratch.path().join(output)).expect_exit(code)
     };
 
     fs::copy(&dst, &mended)?;
-    compare(&mended)?.args(["-master", "src", "-outdir"]).arg(&repair).expect_exit(1)?;
+    compare("repair", 1)?;
     let ours = measure(0, || {
         fs::copy(&dst, &mended)?;
         let mut command = bench.binaries.command(BINARY)?;
@@ -42,7 +40,7 @@ fn side_by_side(bench: &mut Bench, job: &str, format: &str) -> Result<()> {
         command.arg("-dst").arg(&mended);
         Ok(command)
     })?;
-    compare(&mended)?.run()?;
+    compare("after-ours", 0)?;
 
     let parquet = ["src.parquet", "dst.parquet"].map(|name| tables.join(name));
     script("mend.py")?.args(parquet).arg(&patch).run()?;
@@ -52,7 +50,7 @@ fn side_by_side(bench: &mut Bench, job: &str, format: &str) -> Result<()> {
         command.arg("--apply").args([&dst, &patch, &mended]);
         Ok(command)
     })?;
-    compare(&mended)?.run()?;
+    compare("after-theirs", 0)?;
     bench.record(job, &ours, "DuckDB", &theirs, 2.0);
     Ok(())
 }
